@@ -1,0 +1,82 @@
+"""What a coordinator asks of a shard, and what the shard answers.
+
+Within one selection, both sides keep the same *vector*, an approximation of the residual, and
+the same set of *held* columns. A request carries only what changes them.
+"""
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+MAX_TARGETS = 256  # Each class adds a vector as long as the table; more is likely a mistake.
+DIGEST_BYTES = 8  # Digests guard against accidents, not forgery: a peer can lie about its data.
+
+
+class Part(BaseModel):
+    """A frozen message, or a piece of one."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", arbitrary_types_allowed=True, allow_inf_nan=False
+    )
+
+
+class Opening(Part):
+    """The terms of a selection, sent once. They make the shard forget any earlier one."""
+
+    metered: bool = False
+    """Bytes are dear: pick with care, by a local Lasso, and sign each reply with a receipt."""
+    selection: int = 0
+    absent: bytes = b""
+    """One bit for each row, set where there is no target. Empty when every row has one."""
+    offers: tuple[int, ...] = ()
+    """Columns that the coordinator believes it already has."""
+    digests: bytes = b""
+    """The digest of each offered column, end to end."""
+    l1_ratio: float = 1.0
+
+
+class Request(Part):
+    """Move the vector to `carry * vector + step * steps`, ship `fetch`, then pick."""
+
+    turn: int = 0
+    """How many requests this shard has answered since the opening."""
+    fetch: tuple[int, ...] = ()
+    steps: np.ndarray | None = None
+    """(targets, rows that have a target): small integers, or float64 for an exact vector."""
+    step: float = 1.0
+    carry: float = 0.0
+    threshold: float = 0.0
+    """Only columns that score above this may be picked."""
+    picks: int = 0
+    """The most columns, or groups, to pick."""
+    opening: Opening = Opening()
+    """Read on turn 0 only."""
+    ship: bool = False
+    """Send the picked columns at once, without waiting for a fetch."""
+    thorough: bool = False
+    """Pick exactly the shard's own Lasso of the vector, as the one-shot algorithm does."""
+
+
+class Reply(Part):
+    """A shard's picks under the present vector, and the columns that it was asked for."""
+
+    turn: int = 0
+    receipt: bytes = b""
+    """A digest of the selection's id, the turn, the rows, the vector and the held raw columns."""
+    best: float = 0.0
+    """The highest score among the columns that are not held, counting those in this reply as held."""
+    picks: tuple[int, ...] = ()
+    """Columns that are not held, best first. A group goes by its first column."""
+    scores: tuple[float, ...] = ()
+    crowd: int = 0
+    """How many columns, or groups, score above the threshold."""
+    fetched: tuple[int, ...] = ()
+    columns: np.ndarray | None = None
+    """(len(fetched), all rows): raw values, with NaN where one is missing."""
+    kept: tuple[int, ...] = ()
+    """The offered columns that are up to date and may be selected."""
+    costs: tuple[float, ...] = ()
+    """The cost of each column of `kept + fetched`. Empty when all are 1."""
+    groups: tuple[int, ...] = ()
+    """The first column of the group of each of `kept + fetched`. Empty without groups."""
+    cheapest: float = 1.0
+    """The lowest cost on the shard, which bounds how far rounding can move a score."""
