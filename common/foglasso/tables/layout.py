@@ -1,0 +1,186 @@
+"""Where a table starts among the first rows of a file, and what its columns are called."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from statistics import median_high
+
+from foglasso.errors import InputError
+from foglasso.tables.names import counted, listing, matches, tidy, unique
+from foglasso.tables.spellings import is_value, is_word
+
+Row = list[str]
+
+# Instruments write a hundred lines or so of settings above their data.
+HEAD_ROWS = 400
+# The shape of a row shows in its outer columns; looking at 10,000 of them would add nothing.
+_EDGE = 20
+_ANNOTATIONS = ("#group", "#datatype", "#default")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The head of a table."""
+
+    names: list[str]
+    header: Row
+    """The row of names as saved, to know it by if it comes again. Empty if there is none."""
+    start: int
+    """The first row of data."""
+    notes: tuple[str, ...]
+
+
+def find_layout(head: list[Row], target: str | None, *, aligned: bool = False) -> Layout:
+    """Tell titles, names and units from data.
+
+    In an `aligned` table no cell can be blank, so a header has exactly one name for each column.
+    """
+    rows = [[] if row and row[0] in _ANNOTATIONS else _trimmed(row) for row in head]
+    filled = [row for row in rows if row]
+    if not filled:
+        raise InputError("the file is empty")
+    shape = _Shape(filled[len(filled) // 2 :], aligned)
+    block = _header_block(rows, shape)
+    if not block:
+        return _without_header(rows, shape)
+    chosen = max(block, key=lambda at: _merit(rows[at], target))
+    names = [tidy(cell) for cell in rows[chosen]]
+    if chosen - 1 >= 0 and len(set(names)) < len(names):
+        names = _under_groups(names, rows[chosen - 1])
+    if shape.has_row_names(rows[chosen]):
+        names.insert(0, "")
+    names += [""] * (len(head[chosen]) - len(names))
+    names[0] = names[0] or "index"
+    repeated = [name for name, count in Counter(names).items() if name and count > 1]
+    notes = _skipped([row for at, row in enumerate(rows[: block[-1] + 1]) if at != chosen])
+    if repeated:
+        notes += (f"Numbered the repeats of {listing(repeated)}, from (2).",)
+    return Layout(unique(names), rows[chosen], block[-1] + 1, notes)
+
+
+class _Shape:
+    """What a row of data looks like, learned from rows well below any title."""
+
+    def __init__(self, rows: list[Row], aligned: bool) -> None:
+        self.rows = rows = rows[-25:]
+        self.aligned = aligned
+        self.width = median_high(map(len, rows))
+        self.fill = median_high(map(_fill, rows))
+        self.numeric = []
+        for column in range(self.width):
+            if min(column, self.width - 1 - column) < _EDGE:
+                cells = [row[column] for row in rows if column < len(row)]
+                if sum(map(is_value, cells)) > sum(map(is_word, cells)):
+                    self.numeric.append(column)
+
+    def _cells(self, row: Row) -> Row:
+        return [row[column] for column in self.numeric if column < len(row)]
+
+    def is_data(self, row: Row) -> bool:
+        cells = self._cells(row)
+        return sum(map(is_value, cells)) > sum(map(is_word, cells))
+
+    def is_full(self, row: Row) -> bool:
+        if self.aligned:
+            return len(row) == self.width or self.has_row_names(row)
+        return 2 * _fill(row) > self.fill or (len(row) == self.width > 1 and not row[0])
+
+    def is_header(self, row: Row) -> bool:
+        return self.is_full(row) and not self.is_data(row) and any(map(is_word, self._cells(row)))
+
+    def is_numbered_header(self, row: Row) -> bool:
+        """Whether a row that looks like data holds names, such as wavelengths or 0, 1, 2."""
+        if any(map(is_word, self._cells(row))):
+            return self.is_full(row)
+        counts = len(row) > 1 and row == [str(column) for column in range(len(row))]
+        return (counts or _is_scale(row)) and not any(map(_is_scale, self.rows[-2:]))
+
+    def has_row_names(self, header: Row) -> bool:
+        """R starts each row with a name of its own, and gives that column no heading."""
+        firsts = [row[0] for row in self.rows]
+        if len(header) != self.width - 1 or len(set(firsts)) < max(len(firsts), 2):
+            return False
+        if all(first.isdecimal() for first in firsts):
+            return all(int(b) - int(a) == 1 for a, b in pairwise(firsts)) and self.aligned
+        return self.aligned and all(map(is_word, firsts))
+
+
+def _header_block(rows: list[Row], shape: _Shape) -> list[int]:
+    """The adjacent rows of text just above the data: names, and perhaps groups and units."""
+    filled = [at for at, row in enumerate(rows) if row]
+    if not shape.numeric:
+        return [next(at for at in filled if shape.is_full(rows[at]))]
+    first = next((at for n, at in enumerate(filled) if _opens(rows, filled[n : n + 3], shape)), 0)
+    if first != filled[-1] and shape.is_numbered_header(rows[first]):
+        above = [at for at in filled if at < first and shape.is_header(rows[at])]
+        if not above or _fill(rows[above[-1]]) < _fill(rows[first]) - 1:
+            return [first]
+    last = next((at for at in reversed(range(first)) if shape.is_header(rows[at])), None)
+    if last is None:
+        return []
+    top = last
+    while top > 0 and (shape.is_header(rows[top - 1]) or _fill(rows[top - 1]) > _fill(rows[last])):
+        top -= 1
+    # A row of units may be too sparse to pass for a header.
+    below = rows[last + 1] if last + 1 < first else []
+    units = any(map(is_word, below)) and not any(map(is_value, below))
+    return list(range(top, last + 1 + units))
+
+
+def _opens(rows: list[Row], run: list[int], shape: _Shape) -> bool:
+    """Whether the data starts with this run of rows. Settings above it are too narrow."""
+    return shape.is_full(rows[run[0]]) and all(shape.is_data(rows[at]) for at in run)
+
+
+def _without_header(rows: list[Row], shape: _Shape) -> Layout:
+    def starts(row: Row) -> bool:
+        return shape.is_data(row) and (shape.is_full(row) or not any(map(is_word, row)))
+
+    start = next((at for at, row in enumerate(rows) if starts(row)), 0)
+    width = shape.width if shape.aligned else max(map(len, rows[start:]))
+    note = f"There is no header, so the columns are called column1 to column{width}."
+    return Layout(unique([""] * width), [], start, (*_skipped(rows[:start]), note))
+
+
+def _merit(row: Row, target: str | None) -> tuple[bool, bool, int]:
+    """The row of names holds the target, is no comment, and says more than units or groups do."""
+    names = [tidy(cell) for cell in row]
+    named = target is not None and bool(matches(target, names))
+    return named, not row[0].startswith("# "), len(set(names) - {""})
+
+
+def _under_groups(names: Row, above: Row) -> Row:
+    """Repeated names, told apart by the group names above them, if those do tell them apart."""
+    padded = [tidy(cell) for cell in above] + [""] * len(names)
+    groups = accumulate(padded, lambda left, group: group or left)
+    count = Counter(names)
+    joined = [
+        f"{group} {name}".strip() if name and count[name] > 1 else name
+        for name, group in zip(names, groups, strict=False)
+    ]
+    return joined if len(set(joined)) == len(joined) else names
+
+
+def _is_scale(row: Row) -> bool:
+    """Whether a row's numbers, at least four, rise or fall in equal steps."""
+    numbers = [float(cell) for cell in row if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell)]
+    steps = {round(b - a, 6) for a, b in pairwise(numbers)}
+    return len(numbers) >= 4 and len(steps) == 1 and steps != {0}
+
+
+def _skipped(rows: list[Row]) -> tuple[str, ...]:
+    texts = [" ".join(filter(None, row)) for row in rows if row]
+    note = f"Skipped {counted(len(texts), 'row')} above the data: {listing(texts, 2)}."
+    return (note,) if texts else ()
+
+
+def _trimmed(row: Row) -> Row:
+    cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _fill(row: Row) -> int:
+    return len(row) - row.count("")

@@ -1,0 +1,101 @@
+"""A sheet with a row for each reading, spread out into a column for each series."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from foglasso.tables.align import choose_rows, latest, spread
+from foglasso.tables.long_columns import LongColumns
+from foglasso.tables.names import counted, find, tidy, unique
+from foglasso.tables.numbers import blank_out, parse_numbers, stray_notes
+from foglasso.tables.roles import TIME_ROLE
+from foglasso.tables.table import Ints, Request, Sheet, Table
+from foglasso.tables.times import parse_times
+from foglasso.tables.wide_form import EMPTY, labels
+
+
+@dataclass(frozen=True)
+class _Readings:
+    """Readings sorted by series and then by time."""
+
+    names: list[str]
+    starts: Ints
+    stamps: Ints
+    cells: pl.Series
+    order: Ints
+    """The row of the sheet that each came from."""
+
+
+def read_long(sheet: Sheet, columns: LongColumns, request: Request) -> Table:
+    """The table of a sheet in long form, in order of time."""
+    readings = _sorted_readings(sheet, columns)
+    names, stamps = readings.names, readings.stamps
+    target_name = None if request.target is None else find(request.target, names, "series")
+    target_at = None if target_name is None else names.index(target_name)
+
+    def place(at: int) -> str:
+        return sheet.place(int(readings.order[at]))
+
+    numbers = parse_numbers(readings.cells, readings.starts, request, sheet.separator, place)
+    notes = blank_out(numbers.values, request.missing)
+    spans = [slice(*ends) for ends in pairwise(readings.starts)]
+    rows = choose_rows([stamps[span] for span in spans], target_at)
+    values = np.empty((len(names), rows.times.size))
+    for at, span in enumerate(spans):
+        values[at] = spread(rows, stamps[span], numbers.values[span], on_change=columns.on_change)
+
+    target = None if target_at is None else values[target_at].copy()
+    if target_at is not None and numbers.is_text[target_at]:
+        span = spans[target_at]
+        classes = np.append(labels(readings.cells[span], request.missing), np.array([None]))
+        target = classes[latest(rows, stamps[span], on_change=columns.on_change)]
+
+    reasons = np.where(numbers.is_text, "text", np.where(np.isnan(values).all(axis=1), EMPTY, ""))
+    numeric = {at: name for at, name in enumerate(names) if not reasons[at]}
+    channels = [at for at in numeric if at != target_at]
+    left_out = dict.fromkeys(columns.time, TIME_ROLE) | columns.unused
+    left_out |= {n: str(r) for n, r in zip(names, reasons, strict=True) if r and n != target_name}
+    summary = f"Read {counted(stamps.size, 'reading')} as {len(names):,} series, {rows.describe()}."
+    notes = (*sheet.notes, summary, *notes, *stray_notes(numbers.strays, numeric, place))
+    times = pl.Series(unique([*names, "time"])[-1], rows.times).cast(pl.Datetime("us", "UTC"))
+    kept = tuple(names[at] for at in channels)
+    return Table(
+        request.path,
+        kept,
+        values[channels].T,
+        target_name,
+        target,
+        times.to_frame(),
+        left_out,
+        notes,
+    )
+
+
+def _sorted_readings(sheet: Sheet, columns: LongColumns) -> _Readings:
+    frame = sheet.frame
+    when = frame[columns.time[0]]
+    if len(columns.time) > 1:
+        when = frame.select(pl.concat_str(frame[columns.time], separator=" ")).to_series()
+    stamps = parse_times(when, sheet.place)
+    keys = frame[columns.keys].select(pl.all().cast(pl.String).str.strip_chars().fill_null(""))
+    keys.columns = [f"key{at}" for at in range(keys.width)]
+    distinct = keys.unique(maintain_order=True)
+    numbered = distinct.with_row_index("series")
+    series = keys.join(numbered, on=keys.columns, maintain_order="left")["series"].to_numpy()
+    order = np.lexsort((stamps, series))
+    starts = np.searchsorted(series[order], np.arange(distinct.height + 1))
+    cells = frame[columns.value]
+    cells = (cells.cast(pl.Float64) if cells.dtype.is_float() else cells).cast(pl.String)
+    return _Readings(_series_names(distinct), starts, stamps[order], cells.gather(order), order)
+
+
+def _series_names(keys: pl.DataFrame) -> list[str]:
+    """Names from as few keys as tell the series apart. The last key is the last to go."""
+    for name in keys.columns[:-1]:
+        if keys.drop(name).n_unique() == keys.height:
+            keys = keys.drop(name)
+    if keys.width > 1 and keys.to_series(-1).n_unique() == 1:
+        keys = keys[:, :-1]
+    return unique([tidy(":".join(filter(None, row))) for row in keys.iter_rows()])

@@ -1,0 +1,111 @@
+"""Which columns tell when or which, and so are no channels however numeric they look."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from foglasso.tables.names import words
+from foglasso.tables.spellings import TIME
+from foglasso.tables.table import Floats
+
+TIME_ROLE, ID_ROLE, COUNTER_ROLE = "time", "id", "row counter"
+INDEX_ROLES = (TIME_ROLE, ID_ROLE, COUNTER_ROLE)
+
+_TIME_WORDS = {"time", "timestamp", "datetime", "date", "epoch", "unix", "unixtime", "ts", "utc"}
+_TIME_WORDS |= {"stamp", "zeit", "zeitstempel", "datum", "uhrzeit", "fecha", "hora", "heure"}
+# These say nothing more about what a time column holds.
+_TIME_FILLERS = {"s", "sec", "secs", "seconds", "ms", "us", "ns", "min", "h", "local", "in", "of"}
+_CLOCK_WORDS = {"t", "at", "elapsed", "uptime", "millis", "created", "updated", "changed", "seen"}
+_CLOCK_WORDS |= {"seconds", "minutes"}
+_CALENDAR = {"year": 2200, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
+_CALENDAR |= {"second": 60}
+_ID_WORDS = {"id", "uid", "uuid", "guid", "eui", "imei", "serial"}
+_COUNTER_WORDS = {"#", "n", "no", "nr", "num", "number", "row", "index", "idx", "seq", "sequence"}
+_COUNTER_WORDS |= {"record", "sample", "step", "line", "obs"}
+_FRAME_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|level_0")
+_HINTS = _TIME_WORDS | _CLOCK_WORDS | _ID_WORDS | _COUNTER_WORDS | set(_CALENDAR)
+_HINTS |= {"unnamed", "level"}
+# Fewer rows than this can count up by chance.
+_COUNTER_ROWS = 10
+
+
+def numeric_roles(names: list[str], columns: Floats) -> dict[str, str]:
+    """The role of each row of `columns` that has one. Most are ruled out at a glance."""
+    ordered = np.ones(len(names), dtype=bool)
+    if columns.shape[1] > 1:
+        with np.errstate(invalid="ignore", over="ignore"):
+            steps = np.diff(columns[:, :_COUNTER_ROWS])
+        ordered = ~(steps < 0).any(axis=1) | ~(steps > 0).any(axis=1)
+    roles = {}
+    for name, values, in_order in zip(names, columns, ordered, strict=True):
+        if in_order or not _HINTS.isdisjoint(words(name)):
+            present = values[np.isfinite(values)]
+            if present.size and (role := _numeric_role(name, present)):
+                roles[name] = role
+    return roles
+
+
+def _numeric_role(name: str, values: Floats) -> str | None:
+    said = words(name) or [""]
+    steps = np.diff(values)
+    whole = bool((values == np.round(values)).all())
+    if _is_time(name, values, steps, whole):
+        return TIME_ROLE
+    if _FRAME_INDEX.fullmatch(name) or (whole and _names_an_id(said)):
+        return ID_ROLE
+    if not whole or not steps.size:
+        return None
+    if (steps == 1).all() and values.size >= _COUNTER_ROWS:
+        return COUNTER_ROLE
+    # "NO" is a gas and "index" may be of air quality, so a name alone proves nothing.
+    if set(said) <= _COUNTER_WORDS or said[-1] in {"no", "nr", "number", "seq"}:
+        shuffled = said[-1] in {"index", "idx", "row"} and np.unique(values).size == values.size
+        if shuffled or (steps > 0).all() or np.mean(steps == 1) > 0.8:
+            return COUNTER_ROLE
+    return None
+
+
+def _is_time(name: str, values: Floats, steps: Floats, whole: bool) -> bool:
+    said = set(words(name))
+    ordered = bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
+    dated = epoch_unit(values) is not None
+    if name.casefold() in _CALENDAR:
+        return whole and values.min() >= 0 and values.max() <= _CALENDAR[name.casefold()]
+    if said & _TIME_WORDS:
+        # A "cycle time" goes up and down like any other reading, and so does "TS" for solids.
+        plain = said <= _TIME_WORDS | _TIME_FILLERS and said - _TIME_FILLERS != {"ts"}
+        return plain or dated or (ordered and not any(map(str.isdigit, said)))
+    even = ordered and np.mean(np.isclose(steps, np.median(steps), rtol=0.01)) > 0.8
+    if said & _CLOCK_WORDS:
+        timer = bool(said & {"elapsed", "uptime", "millis"})
+        return dated or timer or bool(even and said <= _CLOCK_WORDS | _TIME_FILLERS and steps.all())
+    # A meter may stand at 1.7 billion too, but it has a name and does not tick like a clock.
+    return dated and ordered and bool(even or re.fullmatch(r"column\d+|index", name))
+
+
+def _names_an_id(said: list[str]) -> bool:
+    return said[-1] in _ID_WORDS or said[0] in _ID_WORDS - {"serial"} or said[:2] in _SERIALS
+
+
+_SERIALS = (["serial", "no"], ["serial", "number"])
+
+
+def epoch_unit(values: Floats) -> float | None:
+    """Ticks per second, if the values are Unix times of the years 1998 to 2049."""
+    low, high = values.min(), values.max()
+    return next((u for u in (1.0, 1e3, 1e6, 1e9) if 0.9e9 * u <= low and high <= 2.5e9 * u), None)
+
+
+def text_role(cells: pl.Series) -> str:
+    """What a column that holds no numbers does hold: times, ids, or some other text."""
+    if cells.dtype.is_temporal():
+        return TIME_ROLE
+    if cells.dtype != pl.String:
+        return "not numbers"
+    sample = cells.drop_nulls().head(200).str.strip_chars()
+    said = words(cells.name) or [""]
+    if 2 * sample.str.contains(f"^{TIME}$").sum() > sample.len() or set(said) <= _TIME_WORDS:
+        return TIME_ROLE
+    is_index = cells.name == "index" or _FRAME_INDEX.fullmatch(cells.name)
+    return ID_ROLE if is_index or _names_an_id(said) else "text"
