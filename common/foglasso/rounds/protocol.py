@@ -7,6 +7,7 @@ the same set of *held* columns. A request carries only what changes them.
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+COSTS = (1e-6, 1e6)  # A wider range than this would cost the certificate its digits.
 MAX_TARGETS = 256  # Each class adds a vector as long as the table; more is likely a mistake.
 DIGEST_BYTES = 8  # Digests guard against accidents, not forgery: a peer can lie about its data.
 
@@ -27,15 +28,11 @@ class Opening(Part):
     selection: int = 0
     absent: bytes = b""
     """One bit for each row, set where there is no target. Empty when every row has one."""
-    offers: tuple[int, ...] = ()
-    """Columns that the coordinator believes it already has."""
-    digests: bytes = b""
-    """The digest of each offered column, end to end."""
     l1_ratio: float = 1.0
 
 
 class Request(Part):
-    """Move the vector to `carry * vector + step * steps`, ship `fetch`, then pick."""
+    """Move the vector to `carry * vector + step * steps`, hold columns, then pick."""
 
     turn: int = 0
     """How many requests this shard has answered since the opening."""
@@ -50,6 +47,10 @@ class Request(Part):
     """The most columns, or groups, to pick."""
     opening: Opening = Opening()
     """Read on turn 0 only."""
+    offers: tuple[int, ...] = ()
+    """Columns that the coordinator believes it already has."""
+    digests: bytes = b""
+    """The digest of each offered column, end to end."""
     ship: bool = False
     """Send the picked columns at once, without waiting for a fetch."""
     thorough: bool = False
@@ -63,7 +64,7 @@ class Reply(Part):
     receipt: bytes = b""
     """A digest of the selection's id, the turn, the rows, the vector and the held raw columns."""
     best: float = 0.0
-    """The highest score among the columns that are not held, counting those in this reply as held."""
+    """The highest score among the columns that are not held, nor in this reply; -1 for none."""
     picks: tuple[int, ...] = ()
     """Columns that are not held, best first. A group goes by its first column."""
     scores: tuple[float, ...] = ()

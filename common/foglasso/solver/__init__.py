@@ -1,1 +1,1 @@
-"""The Lasso and its relatives on columns that are at hand. NumPy only, so that gateways stay small."""
+"""The Lasso and its relatives on columns at hand. NumPy only, so that gateways stay small."""

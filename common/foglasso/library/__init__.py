@@ -1,0 +1,1 @@
+"""Selection on a table that a caller has at hand."""

@@ -1,0 +1,116 @@
+"""Block coordinate descent, for the penalties whose paths are curved.
+
+Sweeps let blocks in. On correlated columns they would need thousands of passes to settle the
+weights, so Newton's method does that between sweeps.
+"""
+
+import numpy as np
+
+from foglasso.solver.arrays import EPSILON, Floats, Indices, largest
+from foglasso.solver.optimality import breaches, round_off
+from foglasso.solver.penalty import Penalty
+
+TOLERANCE = 1e-10  # Of alpha: well inside what a certificate allows.
+MAX_SWEEPS = 200  # Each may double the active blocks. Past this, the result is not certified.
+NEWTON_STEPS = 30  # Beyond one for each block that leaves.
+DAMPING = 1e-12  # Keeps Newton's system solvable when blocks are copies of each other.
+
+
+def descend(
+    gram: Floats, correlations: Floats, penalty: Penalty, alpha: float, start: Floats
+) -> Floats:
+    """The weights that minimise the penalised squared error at `alpha`, starting from `start`."""
+    weights = start.copy()
+    ridged = gram + np.diag(penalty.ridge(alpha))
+    for _ in range(MAX_SWEEPS):
+        active = np.flatnonzero(penalty.norms(weights))
+        if len(active):
+            columns = penalty.columns_of(active)
+            newton = _Newton(
+                ridged[columns][:, columns],
+                correlations[:, columns],
+                penalty.subset(columns),
+                alpha,
+            )
+            weights[:, columns] = newton.settle(weights[:, columns])
+        left = correlations - weights @ gram
+        breach = breaches(penalty, left, weights, alpha) - round_off(penalty, weights) / 2
+        worst = largest(breach, max(len(active), 4), above=TOLERANCE * alpha)
+        if not len(worst):
+            break
+        _sweep(ridged, correlations, penalty, alpha, weights, worst)
+    return weights
+
+
+def _sweep(
+    gram: Floats,
+    correlations: Floats,
+    penalty: Penalty,
+    alpha: float,
+    weights: Floats,
+    blocks: Indices,
+) -> None:
+    """Give each block in turn a gradient step and a soft threshold, in place."""
+    for block in blocks:
+        columns = np.flatnonzero(penalty.block_of == block)
+        rows = gram[columns]
+        curvature = np.linalg.norm(rows[:, columns])  # At least the largest eigenvalue.
+        aim = curvature * weights[:, columns] + correlations[:, columns] - weights @ rows.T
+        length, threshold = np.linalg.norm(aim), alpha * penalty.thresholds[block]
+        enters = length > threshold * (1 + TOLERANCE / 2)
+        weights[:, columns] = aim * ((1 - threshold / length) / curvature) if enters else 0.0
+
+
+class _Newton:
+    """Newton's method on the active blocks, with one unknown for each, whatever its size.
+
+    At the optimum a block's weights are its correlations with the residual times a *gain*,
+    `|w| / threshold`. Given the gains, the weights are those of a ridge regression, and the
+    objective is a smooth convex function of gains that are not negative.
+    """
+
+    def __init__(self, gram: Floats, correlations: Floats, penalty: Penalty, alpha: float) -> None:
+        self._gram, self._correlations, self._penalty = gram, correlations, penalty
+        self._thresholds = alpha * penalty.thresholds
+        self._floor = DAMPING * self._thresholds**2
+        self._members = np.eye(len(penalty.first))[penalty.block_of]
+
+    def settle(self, weights: Floats) -> Floats:
+        """Better weights: the best on these blocks, unless one that left should return."""
+        gains = self._penalty.norms(weights) / self._thresholds
+        objective, left, system = self._evaluate(gains)
+        for _ in range(NEWTON_STEPS + len(gains)):
+            free = np.flatnonzero(gains)
+            excess = (self._penalty.norms(left) / self._thresholds - 1)[free]
+            if np.abs(excess).max(initial=0.0) <= TOLERANCE / 8:
+                break
+            change = np.zeros(len(gains))
+            change[free] = self._direction(left, system, free, excess)
+            # Stop where the first gain reaches zero, and sooner if the objective would rise.
+            step = 1 / max(1.0, (-change[free] / gains[free]).max())
+            for halved in range(20):
+                trial = gains + step * 0.5**halved * change
+                trial[trial <= 8 * EPSILON * gains] = 0.0
+                outcome = self._evaluate(trial)
+                if outcome[0] <= objective + 64 * EPSILON * abs(objective):
+                    break
+            else:
+                break
+            gains, (objective, left, system) = trial, outcome
+        return left * gains[self._penalty.block_of]
+
+    def _evaluate(self, gains: Floats) -> tuple[float, Floats, Floats]:
+        """Twice the objective, the correlations with the residual, and the system they solve."""
+        spread = gains[self._penalty.block_of]
+        system = self._gram * spread
+        system.flat[:: len(system) + 1] += 1.0
+        left = np.linalg.solve(system, self._correlations.T).T
+        fit = np.vdot(left * spread, self._correlations)
+        return float(self._thresholds**2 @ gains - fit), left, system
+
+    def _direction(self, left: Floats, system: Floats, free: Indices, excess: Floats) -> Floats:
+        members = self._members[:, free]
+        hessian = members.T @ (np.linalg.solve(system, self._gram) * (left.T @ left)) @ members
+        hessian.flat[:: len(hessian) + 1] += DAMPING * (hessian.diagonal() + self._floor[free])
+        downhill = self._thresholds[free] ** 2 * excess * (1 + excess / 2)
+        return np.linalg.solve(hessian, downhill)
