@@ -13,6 +13,7 @@ _MINUTES = (1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 10_080)
 _PERIODS = np.array([round(s * 1e6) for s in (*_SECONDS, *(60 * m for m in _MINUTES))])
 # A burst of readings must not set the period for a month of silence.
 _ROWS_PER_READING = 10
+_YEAR = 365 * 86_400e6
 # 1.6 GB of float64. A small file of many series with few readings each can ask for far more.
 MAX_CELLS = 200_000_000
 
@@ -28,7 +29,8 @@ class Rows:
         """What a row is, for a note."""
         if self.period is None:
             return "a row for each stamp"
-        return f"a row every {timedelta(microseconds=self.period)}, as their stamps differ"
+        first, last = np.datetime_as_string(self.times[[0, -1]].astype("datetime64[us]"), "s")
+        return f"a row every {timedelta(microseconds=self.period)} from {first} to {last}"
 
     def of(self, stamps: Ints) -> Ints:
         """The row that holds each stamp."""
@@ -59,12 +61,20 @@ def _grid(series: list[Ints], target: int | None) -> Rows:
     paced = series if target is None or not _gaps(series[target]).size else [series[target]]
     paces = [np.median(gaps) for gaps in map(_gaps, paced) if gaps.size]
     pace = np.median(paces) if paces else _PERIODS[-1]
-    first, last = min(int(s[0]) for s in paced), max(int(s[-1]) for s in paced)
+    # The rows start with the target, and go on past its last change for as long again at most.
+    first, last = _span(paced)
+    last = max(last, min(_span(series)[1], 2 * last - first))
     finest = (last - first) / (_ROWS_PER_READING * max(map(len, series)))
     period = int(_PERIODS[np.abs(np.log(_PERIODS / max(pace, finest))).argmin()])
-    # Only the target's time is of use, and the states that hold after its last change.
-    last = min(max(int(s[-1]) for s in series), 2 * last - first)
     return Rows(np.arange(first // period, last // period + 1) * period, period)
+
+
+def _span(series: list[Ints]) -> tuple[int, int]:
+    """The first and last stamps, but for those of a device whose clock was years out."""
+    stamps = np.concatenate(series)
+    early, middle, late = np.quantile(stamps, [0.25, 0.5, 0.75], method="nearest")
+    sane = stamps[np.abs(stamps - middle) <= max(_YEAR, 20.0 * (late - early))]
+    return int(sane.min()), int(sane.max())
 
 
 def _gaps(stamps: Ints) -> Ints:
@@ -76,7 +86,7 @@ def latest(rows: Rows, stamps: Ints, *, on_change: bool) -> Ints:
     """For each row, the series' last reading that still holds there, or -1."""
     last = np.searchsorted(stamps, rows.times + (rows.period or 1)) - 1
     gaps = _gaps(stamps)
-    pace = np.median(gaps) if gaps.size else 0
+    pace = np.quantile(gaps, 0.5, method="lower") if gaps.size else 0
     uneven = not gaps.size or np.mean(np.abs(gaps - pace) > pace / 2) > 0.25
     if on_change or (rows.period and uneven):
         return last

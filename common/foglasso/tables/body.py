@@ -16,6 +16,8 @@ _SUMMARY = (
     r"|min(?:imum)?|max(?:imum)?|count|std\.? ?dev\.?)\s*:?\s*$"
 )
 _FOOTER_ROWS = 20
+# Enough rows that no sum is a coincidence, and enough columns to be sure.
+_SUMMED_ROWS, _SUMMED_COLUMNS = 6, 12
 
 
 def body_sheet(
@@ -24,8 +26,10 @@ def body_sheet(
     """A sheet of the rows of `cells` that are data. Its columns already bear the layout's names."""
     blank = _blank(cells)
     others = (_repeated_headers(cells, layout) | _asides(cells)) & ~blank
-    others[_footer(cells, np.flatnonzero(~blank & ~others))] = True
+    others[_footer(cells, len(layout.names), np.flatnonzero(~blank & ~others))] = True
     kept = np.flatnonzero(~blank & ~others)
+    if _ends_in_sums(cells, kept):
+        others[kept[-1]], kept = True, kept[:-1]
     if not kept.size:
         raise InputError("the table has no rows of data")
     notes = layout.notes
@@ -59,14 +63,17 @@ def _repeated_headers(cells: pl.DataFrame, layout: Layout) -> Mask:
 
 def _asides(cells: pl.DataFrame) -> Mask:
     """Comments and subtotals, where the first column otherwise holds times or numbers."""
-    first = cells.to_series(0).fill_null("")
-    sample = [cell.strip() for cell in first.head(50)]
-    if sum(map(is_value, sample)) <= sum(map(is_word, sample)):
+    if not _leads_with_values(cells):
         return np.zeros(cells.height, dtype=bool)
-    return first.str.contains(rf"^#(?:\s|$)|{_SUMMARY}").to_numpy()
+    return cells.to_series(0).str.contains(rf"^#(?:\s|$)|{_SUMMARY}").fill_null(False).to_numpy()
 
 
-def _footer(cells: pl.DataFrame, rows: Ints) -> list[int]:
+def _leads_with_values(cells: pl.DataFrame) -> bool:
+    sample = [cell.strip() for cell in cells.to_series(0).head(50).drop_nulls()]
+    return sum(map(is_value, sample)) > sum(map(is_word, sample))
+
+
+def _footer(cells: pl.DataFrame, width: int, rows: Ints) -> list[int]:
     """The last rows, while each is a remark or a summary whose label is used nowhere else."""
     footer = []
     for at in map(int, rows[:0:-1][:_FOOTER_ROWS]):
@@ -74,9 +81,26 @@ def _footer(cells: pl.DataFrame, rows: Ints) -> list[int]:
         column, label = next((column, cell) for column, cell in enumerate(row) if cell)
         if not is_word(label):
             break
-        remark = column == 0 and not any(row[2:]) and (len(row) > 3 or not any(row[1:]))
+        pair = width > 3 and not any(row[2:]) and _leads_with_values(cells)
+        remark = column == 0 and (pair or not any(row[1:]))
         summary = pl.Series([label]).str.contains(_SUMMARY).item()
         if not (remark or summary) or (cells.to_series(column) == label).sum() > 1:
             break
         footer.append(at)
     return footer
+
+
+def _ends_in_sums(cells: pl.DataFrame, rows: Ints) -> bool:
+    """Whether the last row adds up the columns above it, as a spreadsheet's AutoSum leaves it."""
+    if rows.size < _SUMMED_ROWS:
+        return False
+    sums = 0
+    for column in cells[:, :_SUMMED_COLUMNS]:
+        total = column.gather(rows[-1:]).cast(pl.Float64, strict=False).item()
+        if total:
+            parts = column.cast(pl.Float64, strict=False).to_numpy()[rows[:-1]]
+            parts = parts[np.isfinite(parts) & (parts != 0)]
+            if parts.size < 2 or not np.isclose(parts.sum(), total, rtol=1e-4, atol=0):
+                return False
+            sums += 1
+    return sums >= 2

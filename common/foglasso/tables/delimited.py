@@ -3,33 +3,34 @@
 import io
 import re
 from bisect import bisect_right
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from foglasso.errors import InputError
+from foglasso.tables import dialect
 from foglasso.tables.body import body_sheet
-from foglasso.tables.dialect import SPACES, find_separator, head_of, spaces_to_tabs, split
 from foglasso.tables.layout import find_layout
 from foglasso.tables.names import listing, unique
 from foglasso.tables.table import Request, Sheet
 
-# What Excel and other programs offer: UTF-8, "Unicode text", and Western European Windows.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# For a file with no byte-order mark, the first that fits. Every byte is a letter of the last.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 # InfluxDB starts a new table, with its own columns, whenever the tags or the type change.
 _NEXT_RESULT = re.compile(r"\n\n(?=#group,|#datatype,|,result,table,)")
-_SPARE_COLUMNS = 8
+_SPARE_COLUMNS = 2
 
 
 def read_delimited(request: Request) -> Sheet:
     """The file's table, as text cells."""
     text = _text(request.path)
-    separator = find_separator(head_of(text))
-    if separator == SPACES:
-        text = spaces_to_tabs(text)
-    parts = _NEXT_RESULT.split(text) if ",result,table," in head_of(text) else [text]
+    separator = dialect.find_separator(dialect.head_of(text))
+    if separator == dialect.SPACES:
+        text = dialect.spaces_to_tabs(text)
+    parts = _NEXT_RESULT.split(text) if ",result,table," in dialect.head_of(text) else [text]
     lines = accumulate((part.count("\n") + 2 for part in parts[:-1]), initial=1)
     sheets = [
         _read_part(part, separator, line, request.target)
@@ -39,47 +40,57 @@ def read_delimited(request: Request) -> Sheet:
 
 
 def _text(path: Path) -> str:
-    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
-    if decoded is None:
-        raise InputError("this is not a text table; save it as CSV in UTF-8, Parquet or xlsx")
-    text = str(decoded)
+    text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup or ""
+    if len(re.findall(r"[\x01-\x08\x0e-\x1a]", text[:1000])) > 10:
+        raise InputError("this is not a text table; save it as CSV, Parquet or xlsx")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\0", "")
 
 
 def _read_part(text: str, separator: str, first_line: int, target: str | None) -> Sheet:
-    aligned = separator == SPACES
+    aligned = separator == dialect.SPACES
     mark = "\t" if aligned else separator
-    head, lines = split(head_of(text), mark)
+    head, lines = dialect.split(dialect.head_of(text), mark)
     layout = find_layout(head, target, aligned=aligned)
+    skipped, width = lines[layout.start], len(layout.names)
+    first_line += skipped
+    body = dialect.mend_quotes("".join(text.split("\n", skipped)[skipped:]), mark, first_line)
     # Columns past the last name show whether a row has too many fields.
     names = unique([*layout.names, *[""] * _SPARE_COLUMNS])
-    cells = _cells(text, mark, lines[layout.start], names)
+    cells = _cells(body, mark, names)
 
     def place(row: int) -> str:
         before = pl.concat(cells.head(row).get_columns())
         breaks = int(before.str.count_matches("\n", literal=True).sum())
-        return f"line {first_line + lines[layout.start] + row + breaks}"
+        return f"line {first_line + row + breaks}"
 
     sheet = body_sheet(cells, layout, place, separator)
-    _check_widths(sheet, len(layout.names), aligned)
-    frame = sheet.frame.drop(names[-_SPARE_COLUMNS:])
-    return Sheet(frame, sheet.place, sheet.notes, separator)
+    _check_widths(sheet, width, aligned)
+    sheet = replace(sheet, frame=sheet.frame[:, :width])
+    return _without_cut_line(sheet, body, mark)
 
 
-def _cells(text: str, separator: str, skip_lines: int, names: list[str]) -> pl.DataFrame:
-    schema = dict.fromkeys(names, pl.String)
-    *_, body = [""] if skip_lines > text.count("\n") else text.split("\n", skip_lines)
+def _cells(body: str, separator: str, names: list[str]) -> pl.DataFrame:
     # A first row of full width tells Polars how many columns there are.
     source = io.BytesIO((separator * (len(names) - 1) + "\n" + body).encode())
-    try:
-        cells = pl.read_csv(
-            source, has_header=False, separator=separator, schema=schema, truncate_ragged_lines=True
-        )
-    except pl.exceptions.ComputeError:
-        raise InputError("a quote is not closed") from None
+    schema = dict.fromkeys(names, pl.String)
+    cells = pl.read_csv(
+        source, has_header=False, separator=separator, schema=schema, truncate_ragged_lines=True
+    )
     return cells.slice(1)
+
+
+def _without_cut_line(sheet: Sheet, body: str, separator: str) -> Sheet:
+    """A log copied while it is being written ends in mid-row, and perhaps in mid-number."""
+    frame = sheet.frame
+    *_, before, last = ["", *body[-100 * frame.width :].rsplit("\n", 2)]
+    fields = last.split(separator)
+    is_last_row = last and fields[0].strip('"') == (frame[-1, 0] or "")
+    if not is_last_row or not len(fields) < frame.width <= before.count(separator) + 1:
+        return sheet
+    note = f"Skipped {sheet.place(frame.height - 1)}, the last, which is cut short."
+    return replace(sheet, frame=frame.head(-1), notes=(*sheet.notes, note))
 
 
 def _check_widths(sheet: Sheet, width: int, aligned: bool) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 
 from foglasso.errors import InputError
 from foglasso.tables.layout import HEAD_ROWS, Row
+from foglasso.tables.names import listing
 from foglasso.tables.spellings import DATE, is_value
 
 SPACES = " "
@@ -20,7 +21,7 @@ _SAMPLE_CHARACTERS = 2_000
 _SPACED_FIELDS = (
     rf'"[^"]*"|{DATE} [0-9]{{1,2}}:[0-9]{{2}}\S*|\S+',
     r'"[^"]*"|\S+',
-    r'"[^"]*"|\S+(?: \S+)*',
+    r"\S+(?: \S+)*",
 )
 
 
@@ -89,3 +90,24 @@ def spaces_to_tabs(text: str) -> str:
 
     fields = lines.str.extract_all(max(_SPACED_FIELDS, key=agreement))
     return str(fields.list.join("\t").str.join("\n").item())
+
+
+def mend_quotes(text: str, separator: str, first_line: int) -> str:
+    """Strict CSV, from text with padding around its quotes or with bare ones, as in `5" pipe`."""
+    if '"' not in text:
+        return text
+    end = re.escape(separator) + r"\n"
+    quoted = r'"[^"]*(?:""[^"]*)*"'
+    sound = rf'(?:(?:{quoted}|[^"{end}]*)(?:[{end}]|\Z)){{0,1000}}'
+    faulty = rf'(?: *({quoted}) *(?![^{end}])|([^"{end}]*"[^{end}]*))?'
+
+    def mend(match: re.Match[str]) -> str:
+        before, padded, bare = match.groups()
+        if bare is None:
+            return before + (padded or "")
+        if bare.lstrip().startswith('"') and bare.count('"') % 2:
+            line = first_line + text.count("\n", 0, match.start(3))
+            raise InputError(f"line {line}: the quote in {listing([bare])} is never closed")
+        return before + '"' + bare.replace('"', '""') + '"'
+
+    return re.sub(f"({sound}){faulty}", mend, text)

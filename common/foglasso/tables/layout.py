@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median_high
 
 from foglasso.errors import InputError
 from foglasso.tables.names import counted, listing, matches, tidy, unique
-from foglasso.tables.spellings import is_value, is_word
+from foglasso.tables.spellings import is_time, is_value, is_word
 
 Row = list[str]
 
@@ -46,7 +47,7 @@ def find_layout(head: list[Row], target: str | None, *, aligned: bool = False) -
         return _without_header(rows, shape)
     chosen = max(block, key=lambda at: _merit(rows[at], target))
     names = [tidy(cell) for cell in rows[chosen]]
-    if chosen - 1 >= 0 and len(set(names)) < len(names):
+    if chosen and len(set(names)) < len(names):
         names = _under_groups(names, rows[chosen - 1])
     if shape.has_row_names(rows[chosen]):
         names.insert(0, "")
@@ -63,7 +64,9 @@ class _Shape:
     """What a row of data looks like, learned from rows well below any title."""
 
     def __init__(self, rows: list[Row], aligned: bool) -> None:
-        self.rows = rows = rows[-25:]
+        widths = sorted(map(len, rows[-25:]))
+        usual = widths[max(len(widths) - 3, 0)]
+        self.rows = rows = [row for row in rows[-25:] if len(row) >= usual]
         self.aligned = aligned
         self.width = median_high(map(len, rows))
         self.fill = median_high(map(_fill, rows))
@@ -87,12 +90,14 @@ class _Shape:
         return 2 * _fill(row) > self.fill or (len(row) == self.width > 1 and not row[0])
 
     def is_header(self, row: Row) -> bool:
-        return self.is_full(row) and not self.is_data(row) and any(map(is_word, self._cells(row)))
+        cells = self._cells(row)
+        wordy = sum(map(is_word, cells)) > sum(map(is_value, cells))
+        return wordy and self.is_full(row) and not any(map(is_time, cells))
 
     def is_numbered_header(self, row: Row) -> bool:
         """Whether a row that looks like data holds names, such as wavelengths or 0, 1, 2."""
         if any(map(is_word, self._cells(row))):
-            return self.is_full(row)
+            return not any(map(is_time, self._cells(row)))
         counts = len(row) > 1 and row == [str(column) for column in range(len(row))]
         return (counts or _is_scale(row)) and not any(map(_is_scale, self.rows[-2:]))
 
@@ -111,20 +116,22 @@ def _header_block(rows: list[Row], shape: _Shape) -> list[int]:
     filled = [at for at, row in enumerate(rows) if row]
     if not shape.numeric:
         return [next(at for at in filled if shape.is_full(rows[at]))]
-    first = next((at for n, at in enumerate(filled) if _opens(rows, filled[n : n + 3], shape)), 0)
-    if first != filled[-1] and shape.is_numbered_header(rows[first]):
-        above = [at for at in filled if at < first and shape.is_header(rows[at])]
-        if not above or _fill(rows[above[-1]]) < _fill(rows[first]) - 1:
-            return [first]
+    runs = (filled[n : n + 3] for n in range(len(filled)))
+    first = next((run[0] for run in runs if _opens(rows, run, shape)), filled[-1])
     last = next((at for at in reversed(range(first)) if shape.is_header(rows[at])), None)
+    # Names may be numbers, in a row that is fuller than any text above it.
+    opening = first if last is not None else next(at for at in filled if shape.is_full(rows[at]))
+    fuller = last is None or _fill(rows[last]) < _fill(rows[first]) - 1
+    if fuller and opening != filled[-1] and shape.is_numbered_header(rows[opening]):
+        return [opening]
     if last is None:
         return []
     top = last
     while top > 0 and (shape.is_header(rows[top - 1]) or _fill(rows[top - 1]) > _fill(rows[last])):
         top -= 1
-    # A row of units may be too sparse to pass for a header.
+    # A row of units may be too sparse to pass for a header, or hold only dashes.
     below = rows[last + 1] if last + 1 < first else []
-    units = any(map(is_word, below)) and not any(map(is_value, below))
+    units = any(is_word(cell) or cell == "-" for cell in below) and not any(map(is_value, below))
     return list(range(top, last + 1 + units))
 
 
@@ -153,7 +160,7 @@ def _merit(row: Row, target: str | None) -> tuple[bool, bool, int]:
 def _under_groups(names: Row, above: Row) -> Row:
     """Repeated names, told apart by the group names above them, if those do tell them apart."""
     padded = [tidy(cell) for cell in above] + [""] * len(names)
-    groups = accumulate(padded, lambda left, group: group or left)
+    groups: Iterator[str] = accumulate(padded, lambda left, group: group or left)
     count = Counter(names)
     joined = [
         f"{group} {name}".strip() if name and count[name] > 1 else name

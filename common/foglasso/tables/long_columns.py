@@ -11,12 +11,14 @@ from foglasso.tables.table import Request
 
 _VALUES = ("value", "val", "reading", "state", "measurement", "wert")
 _KEYS = {"sensor", "entity", "tag", "tagname", "name", "metric", "variable", "channel", "topic"}
-_KEYS |= {"series", "field", "signal", "parameter", "point", "key", "device"}
+_KEYS |= {"series", "field", "signal", "parameter", "point", "key", "device", "tags", "node"}
+_KEYS |= {"room", "location", "station", "host"}
 # These describe a reading, and may change within a series.
 _REMARKS = {"unit", "units", "uom", "quality", "status", "flag", "flags", "comment", "index"}
-_REMARKS |= {"id", "description"}
+_REMARKS |= {"id", "description", "state"}
 _INFLUX_OWN = ("index", "result", "table", "_start", "_stop")
-_UNUSED = "not a series or its value"
+_MOST_COLUMNS = 60
+_SAMPLE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class LongColumns:
     time: list[str]
     """One column, or a date and a time of day."""
     keys: list[str]
-    value: str
-    unused: dict[str, str]
+    fields: list[str]
+    """The value, or several that a device reports together."""
     on_change: bool = False
     """Whether a series is written only when it changes, so that each value holds until the next."""
 
@@ -36,39 +38,51 @@ def find_long_columns(frame: pl.DataFrame, request: Request) -> LongColumns | No
     """The columns' parts, or None if the sheet is wide."""
     names = frame.columns
     lower = {name.casefold(): name for name in names}
-
-    def parts(time: list[str], keys: list[str], value: str, on_change: bool = False) -> LongColumns:
-        unused = [name for name in names if name not in (*time, *keys, value)]
-        return LongColumns(time, keys, value, dict.fromkeys(unused, _UNUSED), on_change)
-
     if {"entity_id", "state", "last_changed"} <= lower.keys():  # Home Assistant
-        return parts([lower["last_changed"]], [lower["entity_id"]], lower["state"], on_change=True)
+        time, key, state = lower["last_changed"], lower["entity_id"], lower["state"]
+        return LongColumns([time], [key], [state], on_change=True)
     if {"_time", "_value"} <= set(names):  # InfluxDB
-        tags = [name for name in names if name not in (*_INFLUX_OWN, "_time", "_value", "_field")]
-        keys = [*tags, *(["_field"] if "_field" in names else [])]
-        if keys:
-            return parts(["_time"], keys, "_value")
-    # Any other long file has a time, a value, and nothing else but what names or describes them.
-    if len(names) > 12:
+        tags = [name for name in names if name not in (*_INFLUX_OWN, "_time", "_value")]
+        if tags:
+            return LongColumns(["_time"], sorted(tags, key="_field".__eq__), ["_value"])
+    # Any other table is wide if the target is one of its columns.
+    if len(names) > _MOST_COLUMNS or (request.target and matches(request.target, names)):
         return None
-    time = [name for name in names if _holds_times(frame[name])]
-    rest = [name for name in names if name not in time and name.casefold() not in _REMARKS]
-    value = next((lower[word] for word in _VALUES if word in lower), None)
-    value = value or next((name for name in rest if not _names_series(frame[name])), None)
-    keys = [name for name in rest if name != value]
-    if not (time and keys and value) or not all(_names_series(frame[name]) for name in keys):
+    return _plain_long_columns(frame)
+
+
+def _plain_long_columns(frame: pl.DataFrame) -> LongColumns | None:
+    """A time, keys that name a sensor or a device, and its value or its fields."""
+    filled = [column for column in frame if _sample(column).len()]
+    time = [column.name for column in filled if _holds_times(column)]
+    rest = [column.name for column in filled if column.name not in (*time, *_INFLUX_OWN)]
+    value = next((name for word in _VALUES for name in rest if name.casefold() == word), None)
+    rest = [name for name in rest if name != value and name.casefold() not in _REMARKS]
+    keys = sorted((name for name in rest if _names_series(frame[name])), key=_is_key_name)
+    fields = [name for name in rest if name not in keys] + ([value] if value else [])
+    if not (time and keys and fields):
         return None
-    if request.target is not None and matches(request.target, names):
-        return None
-    keys.sort(key=lambda name: not _KEYS.isdisjoint(words(name)))
     is_split = [words(name) for name in time[:2]] == [["date"], ["time"]]
-    return parts(time[: 1 + is_split], keys, value)
+    time = time[: 1 + is_split]
+    if fields == [value] and _is_key_name(keys[-1]):
+        return LongColumns(time, keys, fields)
+    # With less to go by, the keys must come round again and again, as devices do.
+    sample = frame.head(_SAMPLE_ROWS)
+    several = 1 < sample[keys].n_unique() <= sample.height / 2
+    shared = len(fields) == 1 and sample[time].n_unique() < sample.height * 0.6
+    is_long = several and (_is_key_name(keys[-1]) or fields == [value] or shared)
+    return LongColumns(time, keys, fields) if is_long else None
+
+
+def _is_key_name(name: str) -> bool:
+    said = set(words(name))
+    return bool(said & _KEYS) and said <= _KEYS | {"id", "no", "number"}
 
 
 def _sample(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
         return pl.Series(cells.name, [], pl.String)
-    return cells.head(1000).drop_nulls().head(100).cast(pl.String).str.strip_chars()
+    return cells.drop_nulls().head(100).cast(pl.String).str.strip_chars()
 
 
 def _holds_times(cells: pl.Series) -> bool:
@@ -77,7 +91,7 @@ def _holds_times(cells: pl.Series) -> bool:
 
 def _names_series(cells: pl.Series) -> bool:
     """Whether a column holds text, or is called something like `sensor_id`."""
-    sample, said = _sample(cells), set(words(cells.name))
-    if said & _KEYS and said <= _KEYS | {"id", "no", "number"}:
-        return not sample.str.contains(r"^-?[0-9]*[.,][0-9]+$").any()
+    sample = _sample(cells)
+    if _is_key_name(cells.name) and words(cells.name)[-1] in ("id", "no", "number", "node"):
+        return True
     return sum(map(is_word, sample)) > sum(map(is_value, sample))

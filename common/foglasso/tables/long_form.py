@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from foglasso.tables.align import choose_rows, latest, spread
+from foglasso.tables.labels import labels, names_classes
 from foglasso.tables.long_columns import LongColumns
 from foglasso.tables.names import counted, find, tidy, unique
 from foglasso.tables.numbers import blank_out, parse_numbers, stray_notes
 from foglasso.tables.roles import TIME_ROLE
 from foglasso.tables.table import Ints, Request, Sheet, Table
 from foglasso.tables.times import parse_times
-from foglasso.tables.wide_form import EMPTY, labels
+from foglasso.tables.wide_form import EMPTY
 
 
 @dataclass(frozen=True)
@@ -38,39 +39,47 @@ def read_long(sheet: Sheet, columns: LongColumns, request: Request) -> Table:
     def place(at: int) -> str:
         return sheet.place(int(readings.order[at]))
 
+    # 1. Read the cells, and lay each series on the common rows.
     numbers = parse_numbers(readings.cells, readings.starts, request, sheet.separator, place)
-    notes = blank_out(numbers.values, request.missing)
+    blanked = blank_out(numbers.values, request.missing)
     spans = [slice(*ends) for ends in pairwise(readings.starts)]
     rows = choose_rows([stamps[span] for span in spans], target_at)
     values = np.empty((len(names), rows.times.size))
     for at, span in enumerate(spans):
         values[at] = spread(rows, stamps[span], numbers.values[span], on_change=columns.on_change)
 
-    target = None if target_at is None else values[target_at].copy()
-    if target_at is not None and numbers.is_text[target_at]:
-        span = spans[target_at]
-        classes = np.append(labels(readings.cells[span], request.missing), np.array([None]))
-        target = classes[latest(rows, stamps[span], on_change=columns.on_change)]
+    # 2. Labels have no mean, so each row takes the latest.
+    target = None
+    if target_at is not None:
+        target, span = values[target_at].copy(), spans[target_at]
+        if numbers.is_text[target_at] or names_classes(readings.cells[span], request.missing):
+            classes = np.append(labels(readings.cells[span], request.missing), np.array([None]))
+            target = classes[latest(rows, stamps[span], on_change=columns.on_change)]
 
+    # 3. Account for everything that is no channel.
     reasons = np.where(numbers.is_text, "text", np.where(np.isnan(values).all(axis=1), EMPTY, ""))
     numeric = {at: name for at, name in enumerate(names) if not reasons[at]}
     channels = [at for at in numeric if at != target_at]
-    left_out = dict.fromkeys(columns.time, TIME_ROLE) | columns.unused
+    left_out = _unused(sheet, columns)
     left_out |= {n: str(r) for n, r in zip(names, reasons, strict=True) if r and n != target_name}
     summary = f"Read {counted(stamps.size, 'reading')} as {len(names):,} series, {rows.describe()}."
-    notes = (*sheet.notes, summary, *notes, *stray_notes(numbers.strays, numeric, place))
     times = pl.Series(unique([*names, "time"])[-1], rows.times).cast(pl.Datetime("us", "UTC"))
-    kept = tuple(names[at] for at in channels)
     return Table(
-        request.path,
-        kept,
-        values[channels].T,
-        target_name,
-        target,
-        times.to_frame(),
-        left_out,
-        notes,
+        source=request.path,
+        names=tuple(names[at] for at in channels),
+        values=values[channels].T,
+        target_name=target_name,
+        target=target,
+        index=times.to_frame(),
+        left_out=left_out,
+        notes=(*sheet.notes, summary, *blanked, *stray_notes(numbers.strays, numeric, place)),
     )
+
+
+def _unused(sheet: Sheet, columns: LongColumns) -> dict[str, str]:
+    used = (*columns.keys, *columns.fields)
+    reasons = {name: "not a series" for name in sheet.frame.columns if name not in used}
+    return reasons | dict.fromkeys(columns.time, TIME_ROLE)
 
 
 def _sorted_readings(sheet: Sheet, columns: LongColumns) -> _Readings:
@@ -79,23 +88,32 @@ def _sorted_readings(sheet: Sheet, columns: LongColumns) -> _Readings:
     if len(columns.time) > 1:
         when = frame.select(pl.concat_str(frame[columns.time], separator=" ")).to_series()
     stamps = parse_times(when, sheet.place)
-    keys = frame[columns.keys].select(pl.all().cast(pl.String).str.strip_chars().fill_null(""))
+    keys = frame[columns.keys].select(pl.all().cast(pl.String).fill_null(""))
     keys.columns = [f"key{at}" for at in range(keys.width)]
-    distinct = keys.unique(maintain_order=True)
-    numbered = distinct.with_row_index("series")
-    series = keys.join(numbered, on=keys.columns, maintain_order="left")["series"].to_numpy()
-    order = np.lexsort((stamps, series))
-    starts = np.searchsorted(series[order], np.arange(distinct.height + 1))
-    cells = frame[columns.value]
-    cells = (cells.cast(pl.Float64) if cells.dtype.is_float() else cells).cast(pl.String)
-    return _Readings(_series_names(distinct), starts, stamps[order], cells.gather(order), order)
+    spellings = keys.unique(maintain_order=True)
+    tidied = [tuple(map(tidy, row)) for row in spellings.iter_rows()]
+    number = {key: at for at, key in enumerate(dict.fromkeys(tidied))}
+    numbered = spellings.with_columns(source=pl.Series([number[key] for key in tidied]))
+    source = keys.join(numbered, on=keys.columns, maintain_order="left")["source"].to_numpy()
+    order = np.lexsort((stamps, source))
+    counts = np.bincount(source)
+    names = _source_names(pl.DataFrame(list(number), orient="row"))
+    if len(columns.fields) > 1:
+        names = [f"{name}:{field}" for field in columns.fields for name in names]
+    cells = pl.concat([_exact_text(frame[field]).gather(order) for field in columns.fields])
+    order, counts = (np.tile(part, len(columns.fields)) for part in (order, counts))
+    return _Readings(unique(names), np.append(0, counts.cumsum()), stamps[order], cells, order)
 
 
-def _series_names(keys: pl.DataFrame) -> list[str]:
+def _exact_text(cells: pl.Series) -> pl.Series:
+    return (cells.cast(pl.Float64) if cells.dtype.is_float() else cells).cast(pl.String)
+
+
+def _source_names(keys: pl.DataFrame) -> list[str]:
     """Names from as few keys as tell the series apart. The last key is the last to go."""
     for name in keys.columns[:-1]:
         if keys.drop(name).n_unique() == keys.height:
             keys = keys.drop(name)
     if keys.width > 1 and keys.to_series(-1).n_unique() == 1:
         keys = keys[:, :-1]
-    return unique([tidy(":".join(filter(None, row))) for row in keys.iter_rows()])
+    return [":".join(filter(None, row)) for row in keys.iter_rows()]

@@ -8,7 +8,7 @@ import polars as pl
 
 from foglasso.tables.names import counted, listing
 from foglasso.tables.quantities import read_quantities
-from foglasso.tables.spellings import NO_READING, QUANTITY, SWITCHES
+from foglasso.tables.spellings import NEGATIVE, NO_READING, QUANTITY, SWITCHES
 from foglasso.tables.table import Floats, Ints, Mask, Request
 
 # A column of numbers may hold some unknown words: rare ones, or a few that come again and again.
@@ -41,20 +41,19 @@ def parse_numbers(
     values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
     odd = np.flatnonzero(~np.isfinite(values) & cells.is_not_null().to_numpy())
     tidied = _tidied(cells.gather(odd))
+    values[odd] = tidied.cast(pl.Float64, strict=False).to_numpy()
 
     # 2. Once one number is written another way, the plain ones may not be what they seem.
-    def fancy(texts: pl.Series) -> Mask:
-        return texts.str.contains(f"^{QUANTITY}$").fill_null(False).to_numpy()
-
-    values[odd] = tidied.cast(pl.Float64, strict=False).to_numpy()
-    unusual = odd[fancy(tidied) & np.isnan(values[odd])]
+    unusual = odd[tidied.str.contains(f"^{QUANTITY}$").to_numpy() & np.isnan(values[odd])]
     if unusual.size or request.decimal == "," or separator == ";":
-        at = np.union1d(np.flatnonzero(np.isfinite(values)), unusual)
-        column = _columns(starts, at)
+        again = np.isfinite(values)
+        again[unusual] = True
+        at = np.flatnonzero(again)
+        texts = _tidied(cells.filter(pl.Series(again)))
         values[at] = read_quantities(
-            _tidied(cells.gather(at)), column, request.decimal, separator, lambda i: place(at[i])
+            texts, _columns(starts, at), request.decimal, separator, lambda i: place(at[i])
         )
-        odd = np.union1d(odd, at[np.isnan(values[at])])
+        odd = np.flatnonzero(~np.isfinite(values) & cells.is_not_null().to_numpy())
         tidied = _tidied(cells.gather(odd))
 
     # 3. What is left is a switch's state, a gap, or text.
@@ -76,9 +75,13 @@ def _columns(starts: Ints, at: Ints) -> Ints:
 
 
 def _tidied(cells: pl.Series) -> pl.Series:
+    """Cells without padding, in ordinary digits and with an ordinary minus sign."""
     if cells.str.contains(r"[^ -~]").any():
-        cells = cells.str.normalize("NFKC").str.replace("\u2212", "-", literal=True)
-    return cells.str.strip_chars(" \t\n\"'\ufeff\u200b")
+        cells = cells.str.normalize("NFKC")
+    cells = cells.str.strip_chars(" \t\n\"'\ufeff\u200b")
+    if cells.str.contains(f"^(?:{NEGATIVE})$").any():
+        cells = cells.str.replace(f"^(?:{NEGATIVE})$", "-${1}${2}${3}")
+    return cells
 
 
 def _text_columns(values: Floats, starts: Ints, unknown: pl.DataFrame) -> Mask:

@@ -37,7 +37,7 @@ def read_quantities(
         point &= decimal == "."
     spelled = pl.when(pl.Series(use_comma)).then(_plain(".")).when(pl.Series(point))
     plain = cells.to_frame("cell").select(spelled.then(_plain(","))).to_series()
-    return plain.cast(pl.Float64, strict=False).to_numpy() * scale
+    return np.asarray(plain.cast(pl.Float64, strict=False).to_numpy() * scale)
 
 
 def _plain(thousands: str) -> pl.Expr:
@@ -64,10 +64,13 @@ def _uses_comma(
     unshown = ~points & ~commas
     points |= unshown & only_point.any()
     commas |= unshown & only_comma.any()
-    doubt = either & (points == commas)
+    # Beside a bare 955, a 1,046 that is taken for a fraction is suspect, whatever the file says.
+    hundreds = unshown & in_column(cells.str.contains("^-?[0-9]{3}$").to_numpy())
+    comma_doubt = (points == commas) | (hundreds & commas)
     # 1.234 is an ordinary number, unless something hints that the point groups thousands.
-    hundreds = in_column(cells.str.contains("^-?[0-9]{3}$").to_numpy()) & (separator == ";")
-    doubt &= cells.str.contains(",", literal=True).to_numpy() | in_column(only_comma) | hundreds
+    point_doubt = (points == commas) & (in_column(only_comma) | (hundreds & (separator == ";")))
+    has_comma = cells.str.contains(",", literal=True).to_numpy()
+    doubt = either & np.where(has_comma, comma_doubt, point_doubt)
     if doubt.any():
         at = int(doubt.argmax())
         whole, fraction = cells[at].replace(",", ".").split(".")

@@ -21,22 +21,21 @@ _CLOCK_WORDS |= {"seconds", "minutes"}
 _CALENDAR = {"year": 2200, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
 _CALENDAR |= {"second": 60}
 _ID_WORDS = {"id", "uid", "uuid", "guid", "eui", "imei", "serial"}
+_ID_NAMES = (["serial", "no"], ["serial", "number"], ["table"], ["index"])
 _COUNTER_WORDS = {"#", "n", "no", "nr", "num", "number", "row", "index", "idx", "seq", "sequence"}
 _COUNTER_WORDS |= {"record", "sample", "step", "line", "obs"}
 _FRAME_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|level_0")
 _HINTS = _TIME_WORDS | _CLOCK_WORDS | _ID_WORDS | _COUNTER_WORDS | set(_CALENDAR)
-_HINTS |= {"unnamed", "level"}
+_HINTS |= {"unnamed", "level", "table"}
 # Fewer rows than this can count up by chance.
 _COUNTER_ROWS = 10
 
 
 def numeric_roles(names: list[str], columns: Floats) -> dict[str, str]:
     """The role of each row of `columns` that has one. Most are ruled out at a glance."""
-    ordered = np.ones(len(names), dtype=bool)
-    if columns.shape[1] > 1:
-        with np.errstate(invalid="ignore", over="ignore"):
-            steps = np.diff(columns[:, :_COUNTER_ROWS])
-        ordered = ~(steps < 0).any(axis=1) | ~(steps > 0).any(axis=1)
+    with np.errstate(invalid="ignore", over="ignore"):
+        steps = np.diff(columns[:, :_COUNTER_ROWS])
+    ordered = np.asarray(~(steps < 0).any(axis=1) | ~(steps > 0).any(axis=1))
     roles = {}
     for name, values, in_order in zip(names, columns, ordered, strict=True):
         if in_order or not _HINTS.isdisjoint(words(name)):
@@ -58,9 +57,9 @@ def _numeric_role(name: str, values: Floats) -> str | None:
         return None
     if (steps == 1).all() and values.size >= _COUNTER_ROWS:
         return COUNTER_ROLE
-    # "NO" is a gas and "index" may be of air quality, so a name alone proves nothing.
+    # "NO" is a gas and "n" a shaft's speed, so a name alone proves nothing.
     if set(said) <= _COUNTER_WORDS or said[-1] in {"no", "nr", "number", "seq"}:
-        shuffled = said[-1] in {"index", "idx", "row"} and np.unique(values).size == values.size
+        shuffled = said[-1] in {"idx", "row"} and np.unique(values).size == values.size
         if shuffled or (steps > 0).all() or np.mean(steps == 1) > 0.8:
             return COUNTER_ROLE
     return None
@@ -74,21 +73,26 @@ def _is_time(name: str, values: Floats, steps: Floats, whole: bool) -> bool:
         return whole and values.min() >= 0 and values.max() <= _CALENDAR[name.casefold()]
     if said & _TIME_WORDS:
         # A "cycle time" goes up and down like any other reading, and so does "TS" for solids.
-        plain = said <= _TIME_WORDS | _TIME_FILLERS and said - _TIME_FILLERS != {"ts"}
+        plain = _names_a_time(said) and said - _TIME_FILLERS != {"ts"}
         return plain or dated or (ordered and not any(map(str.isdigit, said)))
     even = ordered and np.mean(np.isclose(steps, np.median(steps), rtol=0.01)) > 0.8
     if said & _CLOCK_WORDS:
-        timer = bool(said & {"elapsed", "uptime", "millis"})
-        return dated or timer or bool(even and said <= _CLOCK_WORDS | _TIME_FILLERS and steps.all())
+        timer = said & {"elapsed", "uptime", "millis"} and np.sum(steps > 0) > 0.9 * steps.size
+        # A small t is a time, and a capital one a temperature.
+        clock = even and said <= _CLOCK_WORDS | _TIME_FILLERS and name.split()[0] != "T"
+        return dated or bool(timer or clock)
     # A meter may stand at 1.7 billion too, but it has a name and does not tick like a clock.
     return dated and ordered and bool(even or re.fullmatch(r"column\d+|index", name))
 
 
+def _names_a_time(said: set[str]) -> bool:
+    return bool(said & _TIME_WORDS) and said <= _TIME_WORDS | _TIME_FILLERS
+
+
 def _names_an_id(said: list[str]) -> bool:
-    return said[-1] in _ID_WORDS or said[0] in _ID_WORDS - {"serial"} or said[:2] in _SERIALS
-
-
-_SERIALS = (["serial", "no"], ["serial", "number"])
+    # A boiler's "ID fan" is the one for induced draught. InfluxDB numbers each series' "table".
+    leads = said[0] == "id" and len(said) == 2 and said[1] != "fan"
+    return leads or said[-1] in _ID_WORDS or said in _ID_NAMES
 
 
 def epoch_unit(values: Floats) -> float | None:
@@ -105,7 +109,6 @@ def text_role(cells: pl.Series) -> str:
         return "not numbers"
     sample = cells.drop_nulls().head(200).str.strip_chars()
     said = words(cells.name) or [""]
-    if 2 * sample.str.contains(f"^{TIME}$").sum() > sample.len() or set(said) <= _TIME_WORDS:
+    if 2 * sample.str.contains(f"^{TIME}$").sum() > sample.len() or _names_a_time(set(said)):
         return TIME_ROLE
-    is_index = cells.name == "index" or _FRAME_INDEX.fullmatch(cells.name)
-    return ID_ROLE if is_index or _names_an_id(said) else "text"
+    return ID_ROLE if _FRAME_INDEX.fullmatch(cells.name) or _names_an_id(said) else "text"

@@ -1,6 +1,7 @@
 """How numbers, times and gaps are spelled in a cell. The patterns suit both `re` and Polars."""
 
 import re
+import unicodedata
 
 # Said of a label, these mean that there is none. "Bad" or "none" may well be a class.
 NO_LABEL = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
@@ -13,17 +14,17 @@ NO_READING = NO_LABEL | {
 SWITCHES = {"true": 1.0, "on": 1.0, "yes": 1.0, "open": 1.0}
 SWITCHES |= {"false": 0.0, "off": 0.0, "no": 0.0, "closed": 0.0}
 
-_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
-_GROUPS = r"[1-9][0-9]{0,2}(?:[MARK '\u2019][0-9]{3})+"
-_INDIAN_GROUPS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
-WITH_POINT = (
-    rf"[+-]?(?:(?:[0-9]+|{_GROUPS.replace('MARK', ',')}|{_INDIAN_GROUPS})(?:\.[0-9]*)?|\.[0-9]+)"
-    + _EXPONENT
-)
-WITH_COMMA = rf"[+-]?(?:(?:[0-9]+|{_GROUPS.replace('MARK', '.')})(?:,[0-9]+)?|,[0-9]+){_EXPONENT}"
+_PLAIN = r"(?:[0-9]+(?:MARK[0-9]+)?|MARK[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_GROUPED = r"[1-9][0-9]{0,2}(?:[GROUP '\u2019][0-9]{3})+(?:MARK[0-9]+)?"
+_LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]+)?"
+_POINTED = f"[+-]?(?:{_PLAIN}|{_GROUPED}|{_LAKHS}|[0-9]+MARK(?:[eE][+-]?[0-9]+)?)"
+WITH_POINT = _POINTED.replace("MARK", r"\.").replace("GROUP", ",")
+WITH_COMMA = f"[+-]?(?:{_PLAIN}|{_GROUPED})".replace("MARK", ",").replace("GROUP", ".")
 NUMBER = rf"(?:{WITH_POINT}|{WITH_COMMA})"
 UNIT = r"[%°A-Za-z\u03bc\u03a9€$£][A-Za-z°/\u03bc\u03a9]{0,7}[23]?"
 QUANTITY = rf"[€$£]?{NUMBER} ?(?:{UNIT})?"
+# Typeset, as accountants write it, and as SAP does.
+NEGATIVE = r"[\u2212\u2013]([0-9].*)|\(([0-9][0-9., ]*)\)|([0-9][0-9., ]*)-"
 
 _CLOCK = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2})?|\.[0-9]{2}\.[0-9]{2})(?:[.,][0-9]+)?(?: ?[AP]M)?"
 _ZONE = r"(?: ?(?:[A-Z]{1,4}|[+-][0-9]{2}(?::?[0-9]{2})?)){0,2}"
@@ -38,12 +39,18 @@ TIME = rf"(?i:{DATE}(?:(?:T|,? +){_CLOCK}{_ZONE})?|{_CLOCK}|[0-9]{{4}}-[0-9]{{2}
 FORMULA = r"^('*[=+\-@\t\r])"
 FORMULA_GUARD = r"^'('*[=+\-@\t\r])"
 
-_VALUE = re.compile(rf"[+-]?[0-9]+(?:\.[0-9]+)?|{QUANTITY}|{TIME}")
+_VALUE = re.compile(rf"[+-]?[0-9]+(?:\.[0-9]*)?|{QUANTITY}|{TIME}|{NEGATIVE}")
 
 
 def is_value(cell: str) -> bool:
     """Whether a cell is a number, a time or a switch's state."""
+    cell = unicodedata.normalize("NFKC", cell)
     return _VALUE.fullmatch(cell) is not None or cell.casefold() in SWITCHES
+
+
+def is_time(cell: str) -> bool:
+    """Whether a cell is a date, a time of day, or both."""
+    return re.fullmatch(TIME, cell) is not None
 
 
 def is_word(cell: str) -> bool:

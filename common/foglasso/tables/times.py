@@ -9,8 +9,10 @@ from foglasso.errors import InputError
 from foglasso.tables.roles import epoch_unit
 from foglasso.tables.table import Ints
 
-_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d %Y")
-_DATES += ("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
+_DATES = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d %Y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+)
 _SHORT_DATES = ("%d.%m.%y", "%d-%B-%y", "%d/%m/%y", "%m/%d/%y")
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%H.%M.%S")
 _ZONE = r"(?:Z|UTC|GMT)?(?:([+-])([0-9]{2}):?([0-9]{2})?)?"

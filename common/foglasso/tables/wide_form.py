@@ -8,10 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from foglasso.errors import InputError
+from foglasso.tables.labels import labels, names_classes
 from foglasso.tables.names import find
 from foglasso.tables.numbers import NO_STRAYS, Numbers, blank_out, parse_numbers, stray_notes
 from foglasso.tables.roles import INDEX_ROLES, TIME_ROLE, numeric_roles, text_role
-from foglasso.tables.spellings import FORMULA_GUARD, NO_LABEL
 from foglasso.tables.table import Floats, Request, Sheet, Table
 
 # Columns are judged by this many cells at most, so that a huge file needs no pass of its own.
@@ -74,7 +74,7 @@ def make_plan(sheet: Sheet, numbers: Numbers, request: Request, *, whole: bool) 
     for name in request.keep:
         roles.pop(find(name, names), None)
     empty = np.isnan(np.fmax.reduce(numbers.values, axis=1))
-    for at in np.flatnonzero(numbers.is_text | empty):
+    for at in np.flatnonzero(numbers.is_text | empty).tolist():
         if numbers.is_text[at]:
             cells = frame.to_series(at)
             roles[names[at]] = text_role(_as_text(cells) if _is_coded(cells) else cells)
@@ -83,8 +83,7 @@ def make_plan(sheet: Sheet, numbers: Numbers, request: Request, *, whole: bool) 
     has_labels = False
     if target is not None:
         at, role = names.index(target), roles.pop(target, None)
-        # A class may be called "bad" or "none", which in a column of readings would be a gap.
-        has_labels = bool(numbers.is_text[at]) or (empty[at] and frame[target].dtype == pl.String)
+        has_labels = bool(numbers.is_text[at]) or names_classes(frame[target], request.missing)
         if has_labels and role in (TIME_ROLE, "not numbers"):
             raise InputError(f"the target {target!r} holds neither numbers nor class labels")
     channels = tuple(name for name in names if name not in roles and name != target)
@@ -112,13 +111,6 @@ def build(sheet: Sheet, numbers: Numbers, plan: Plan, request: Request) -> Table
     return Table(
         request.path, plan.channels, channels, plan.target, target, index, plan.left_out, notes
     )
-
-
-def labels(cells: pl.Series, missing: tuple[str, ...]) -> NDArray[Any]:
-    """Class labels without padding, and None where there is none."""
-    texts = _as_text(cells).str.strip_chars().str.normalize("NFC").str.replace(FORMULA_GUARD, "$1")
-    absent = texts.str.to_lowercase().is_in([*NO_LABEL, *(text.lower() for text in missing)])
-    return texts.set(absent.fill_null(True), None).to_numpy().astype(object)
 
 
 def _rows(values: Floats, wanted: list[int]) -> Floats:

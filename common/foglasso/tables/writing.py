@@ -45,7 +45,8 @@ def write_reduced(
     wanted = {name: position[name] for name in names}
     try:
         with TemporaryDirectory(prefix=".foglasso-", dir=path.resolve().parent) as folder:
-            parts, fractional = [], set()
+            parts: list[Path] = []
+            fractional: set[str] = set()
             for chunk in chunks:
                 frame = _reduced(chunk, wanted)
                 fractional |= {column.name for column in frame if not _is_whole(column)}
@@ -72,7 +73,9 @@ def _reduced(table: Table, wanted: dict[str, int]) -> pl.DataFrame:
 
 def _is_whole(column: pl.Series) -> bool:
     """Whether a column of floats holds only integers, such as counts or classes."""
-    return column.dtype == pl.Float64 and ((column % 1 == 0) & (column.abs() < 2**53)).all()
+    if column.dtype != pl.Float64:
+        return False
+    return ((column.floor() == column) & (column.abs() < 2**53)).all()
 
 
 def _write(rows: pl.LazyFrame, path: Path) -> None:
