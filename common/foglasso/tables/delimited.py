@@ -8,7 +8,6 @@ from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
-from bs4 import UnicodeDammit
 
 from foglasso.errors import InputError
 from foglasso.tables import dialect
@@ -40,6 +39,8 @@ def read_delimited(request: Request) -> Sheet:
 
 
 def _text(path: Path) -> str:
+    from bs4 import UnicodeDammit  # Slow to import, and needed by no other format.
+
     text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup or ""
     if len(re.findall(r"[\x01-\x08\x0e-\x1a]", text[:1000])) > 10:
         raise InputError("this is not a text table; save it as CSV, Parquet or xlsx")

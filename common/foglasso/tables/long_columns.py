@@ -82,7 +82,7 @@ def _is_key_name(name: str) -> bool:
 def _sample(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
         return pl.Series(cells.name, [], pl.String)
-    return cells.drop_nulls().head(100).cast(pl.String).str.strip_chars()
+    return cells.drop_nulls().head(30).cast(pl.String).str.strip_chars()
 
 
 def _holds_times(cells: pl.Series) -> bool:

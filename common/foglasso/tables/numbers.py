@@ -45,8 +45,12 @@ def parse_numbers(
 
     # 2. Once one number is written another way, the plain ones may not be what they seem.
     unusual = odd[tidied.str.contains(f"^{QUANTITY}$").to_numpy() & np.isnan(values[odd])]
-    if unusual.size or request.decimal == "," or separator == ";":
+    foreign = request.decimal == "," or separator == ";"
+    if unusual.size or foreign:
         again = np.isfinite(values)
+        if not foreign and not cells.gather(unusual).str.contains(r",|\..*\.").any():
+            touched = np.isin(np.arange(starts.size - 1), _columns(starts, unusual))
+            again &= np.repeat(touched, np.diff(starts))
         again[unusual] = True
         at = np.flatnonzero(again)
         texts = _tidied(cells.filter(pl.Series(again)))

@@ -9,6 +9,7 @@ from foglasso.errors import InputError
 from foglasso.tables.roles import epoch_unit
 from foglasso.tables.table import Ints
 
+_ISO = [f"%Y-%m-%d{gap}%H:%M:%S%.f{zone}" for gap in "T " for zone in ("Z", "", "%#z")]
 _DATES = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d %Y"),
     *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
@@ -28,19 +29,27 @@ def parse_times(cells: pl.Series, place: Callable[[int], str]) -> Ints:
         times = cells.dt.epoch("us")
     else:
         texts = cells.cast(pl.String).str.strip_chars()
-        distinct = texts.drop_nulls().unique(maintain_order=True)
-        numbers = distinct.str.replace(",", ".").cast(pl.Float64, strict=False)
-
-        def place_of(at: int) -> str:
-            return place((texts == distinct[at]).arg_true()[0])
-
-        is_count = 2 * numbers.null_count() < numbers.len()
-        parsed = _from_numbers(numbers) if is_count else _from_text(distinct, place_of)
-        times = texts.replace_strict(distinct, parsed, default=None, return_dtype=pl.Int64)
+        times = _from_iso(texts)
+        if times.null_count():
+            numbers = texts.str.replace(",", ".").cast(pl.Float64, strict=False)
+            is_count = 2 * numbers.null_count() < numbers.len()
+            times = _from_numbers(numbers) if is_count else _from_text(texts, place)
     if times.null_count():
         row = times.is_null().arg_true()[0]
         raise InputError(f"{place(row)}: {cells[row] or ''!r} is not a time; {_FIX}")
     return times.to_numpy()
+
+
+def _from_iso(texts: pl.Series) -> pl.Series:
+    """The stamps of nearly every export, read in one quick pass. Null for any other."""
+
+    def read(some: pl.Series, form: str) -> pl.Series:
+        return some.str.to_datetime(form, time_unit="us", strict=False).dt.epoch("us")
+
+    form = next((form for form in _ISO if not read(texts.head(1), form).null_count()), None)
+    if form is None or not texts.str.contains("^[0-9]{4}-").all():
+        return texts.clear(texts.len())
+    return read(texts, form)
 
 
 def _from_numbers(numbers: pl.Series) -> pl.Series:

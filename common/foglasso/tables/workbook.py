@@ -28,9 +28,9 @@ def read_workbook(request: Request) -> Sheet:
     """One sheet's table, as text cells: a column may mix numbers, dates and text."""
     try:
         _check_size(request.path)
-        with CalamineWorkbook.from_path(request.path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(request.path) as book:
             name = _choose_sheet(book, request)
-            page = book.get_sheet_by_name(name)
+            page = book.get_sheet_by_name(name, load_merged_cells=False)
             others = [other for other in book.sheet_names if other != name]
             rows = page.to_python()
     except (CalamineError, BadZipFile, zlib.error) as error:
@@ -87,7 +87,7 @@ def _choose_sheet(book: CalamineWorkbook, request: Request) -> str:
         return find(request.sheet, book.sheet_names, "sheet")
 
     def merit(name: str) -> tuple[bool, int]:
-        page = book.get_sheet_by_name(name)
+        page = book.get_sheet_by_name(name, load_merged_cells=False)
         head = [tidy(cell) for row in page.to_python(nrows=20) for cell in _texts(row)]
         return bool(request.target and matches(request.target, head)), page.height * page.width
 
