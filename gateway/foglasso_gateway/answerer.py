@@ -1,0 +1,49 @@
+"""Takes part in selections, one at a time."""
+
+from collections import deque
+
+from foglasso.uplink.messages import Answer, Ask, Open, Opened
+from foglasso_gateway.buffer import Buffer
+from foglasso_gateway.frozen import FrozenWindow
+
+FORGET = 900.0  # seconds of silence after which a frozen window's memory is given back
+
+
+class Answerer:
+    def __init__(self, gateway: str) -> None:
+        self._gateway = gateway
+        self._waiting: Open | None = None
+        self._window: FrozenWindow | None = None
+        self._past: deque[int] = deque(maxlen=64)
+        self._since = 0.0
+
+    def open(self, terms: Open, steady: float) -> Opened | None:
+        if self._window and self._window.opened.selection == terms.selection:
+            return self._window.opened
+        if terms.selection not in self._past:
+            self._past.append(terms.selection)
+            self._waiting, self._window, self._since = terms, None, steady
+        return None
+
+    def freeze(self, buffer: Buffer, time: float, steady: float, *, settled: bool) -> Opened | None:
+        """Freeze the window that was asked for, if all of it is closed here, and still held."""
+        terms, grid = self._waiting, buffer.ring.grid
+        if terms is None or terms.period != grid.period or terms.rows > grid.window:
+            return None
+        if not 0 <= grid.closed(time) - terms.start - terms.rows <= grid.slack:
+            return None
+        if not settled and steady < self._since + terms.settle:
+            return None
+        buffer.commit(time)
+        self._waiting, self._window = None, FrozenWindow(self._gateway, buffer, terms)
+        return self._window.opened
+
+    def answer(self, ask: Ask, steady: float) -> Answer | None:
+        if not self._window or self._window.opened.selection != ask.selection:
+            return None
+        self._since = steady
+        return self._window.answer(ask)
+
+    def tick(self, steady: float) -> None:
+        if steady > self._since + FORGET:
+            self._waiting = self._window = None

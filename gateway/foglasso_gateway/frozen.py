@@ -1,0 +1,92 @@
+"""The gateway's side of one selection: a frozen copy of the window, as a shard of the rounds."""
+
+import numpy as np
+from pcodec import ChunkConfig, standalone
+
+from foglasso.errors import ProtocolError
+from foglasso.patterns import matcher
+from foglasso.rounds.shard import Shard
+from foglasso.uplink.messages import Answer, Ask, Have, Open, Opened, Rest
+from foglasso.uplink.packing import digest
+from foglasso_gateway.buffer import Buffer
+from foglasso_gateway.payloads import device_of
+
+SAMPLED = 32  # channels compressed to estimate what forwarding all of them would cost
+
+
+class FrozenWindow:
+    def __init__(self, gateway: str, buffer: Buffer, terms: Open) -> None:
+        self._names = sorted(buffer.slots)
+        self._index = {name: i for i, name in enumerate(self._names)}
+        slots = np.array([buffer.slots[name] for name in self._names], np.intp)
+        self._cells = buffer.ring.read(slots, terms.start, terms.start + terms.rows)
+        self._answer: Answer | None = None
+
+        dead = [
+            n for n in terms.dead if n in self._index and np.isnan(self._cells[self._index[n], -1])
+        ]
+        barred, excluded = {*dead, terms.target}, matcher(terms.exclude, gateway)
+        self._shard = Shard(
+            self._cells.T,
+            excluded=np.array([name in barred or excluded(name) for name in self._names], bool),
+            costs=self._costs(terms, gateway) if terms.costs else None,
+            groups=[device_of(name) for name in self._names] if terms.by_device else None,
+        )
+        heard = np.flatnonzero(~np.isnan(np.fmax.reduce(self._cells, axis=0, initial=np.nan)))
+        self.opened = Opened(
+            selection=terms.selection,
+            width=len(self._names),
+            channels=len(self._names) - (terms.target in self._index),
+            filled=terms.rows - heard[0] if len(heard) else 0,
+            rests=tuple(self._rest(have) for have in terms.have),
+            dead=tuple(dead),
+            target_rows=_target_rows(buffer, terms),
+            row_bytes=self._row_bytes(heard[0], heard[-1] + 1) if len(heard) else 0,
+        )
+
+    def answer(self, ask: Ask) -> Answer | None:
+        """Each request moves the shard on, so a repeated one gets the same answer again."""
+        expected = self._answer.serial + 1 if self._answer else 0
+        if ask.serial > expected:
+            raise ProtocolError(f"request {ask.serial} came before request {expected}")
+        if ask.serial == expected:
+            reply = self._shard.answer(ask.request)
+            names = tuple(self._names[index] for index in reply.fetched)
+            self._answer = Answer(
+                selection=ask.selection, serial=ask.serial, reply=reply, names=names
+            )
+        return self._answer if ask.serial >= expected - 1 else None
+
+    def _rest(self, have: Have) -> Rest | None:
+        if have.name not in self._index:
+            return None
+        column = self._cells[self._index[have.name]]
+        known = have.rows if digest(column[: have.rows]) == have.digest else 0
+        return Rest(index=self._index[have.name], cells=column[known:])
+
+    def _costs(self, terms: Open, gateway: str) -> np.ndarray:
+        """The last pattern that fits a channel sets its cost."""
+        costs = np.ones(len(self._names))
+        for pattern, cost in terms.costs.items():
+            fits = matcher([pattern], gateway)
+            costs[np.array([fits(name) for name in self._names], bool)] = cost
+        return costs
+
+    def _row_bytes(self, start: int, stop: int) -> float:
+        chosen = np.random.default_rng(0).permutation(len(self._names))[:SAMPLED]
+        sizes = [
+            len(standalone.simple_compress(c, ChunkConfig()))
+            for c in self._cells[chosen, start:stop].copy()
+        ]
+        return round(float(np.mean(sizes) * len(self._names) / (stop - start)), 2)
+
+
+def _target_rows(buffer: Buffer, terms: Open) -> int:
+    """A target on a timer ends at its last reading: the repeats after it say nothing new."""
+    if terms.target not in buffer.slots:
+        return 0
+    slot = buffer.slots[terms.target]
+    if not buffer.ring.rhythms.timed(np.array([slot]))[0]:
+        return terms.rows
+    until = buffer.ring.heard_until(slot, terms.start, buffer.ring.end)
+    return min(until - terms.start, terms.rows)
