@@ -1,0 +1,97 @@
+"""What a coordinator is told: the fleet's grid, and one job or several."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+
+from foglasso.grid import MAX_WINDOW, MICRO, Grid
+from foglasso.rounds.options import Options
+from foglasso.settings import Broker, Duration, Metavar, Name, Prefix, Settings
+
+FLUSH_ROWS, FLUSH_SECONDS = 60, 300  # by default, whichever comes sooner
+
+Patterns = Annotated[tuple[str, ...], Metavar("PATTERN")]
+
+
+def _cost(value: Any) -> Any:
+    return value.rpartition("=")[::2] if isinstance(value, str) else value
+
+
+class JobSettings(Settings, Options):
+    target: Annotated[str | None, Metavar("CHANNEL")] = Field(
+        None, min_length=1, description="The channel to predict: NAME, or GATEWAY@NAME."
+    )
+    every: Annotated[int | None, Metavar("ROWS")] = Field(
+        None, ge=1, description="Select at this cadence, and not only when it is needed."
+    )
+    exclude: Patterns = Field((), description="Never select these; * and ? are wild. Repeatable.")
+    cost: Annotated[
+        tuple[Annotated[tuple[str, PositiveFloat], BeforeValidator(_cost)], ...],
+        Metavar("PATTERN=WEIGHT"),
+    ] = Field((), description="Multiply these channels' penalty. Repeatable.")
+    by_device: bool = Field(False, description="Select whole devices: a group Lasso.")
+
+    @property
+    def options(self) -> Options:
+        return Options(**{name: getattr(self, name) for name in Options.model_fields})
+
+
+class CoordinatorSettings(JobSettings):
+    broker: Broker = Field(description="The uplink broker.")
+    prefix: Prefix = "foglasso"
+    period: Duration = Field("1m", ge=0.001, le=86_400, description="The length of a row.")  # type: ignore[assignment]
+    window: Annotated[int, Metavar("ROWS")] = Field(
+        1440, ge=8, le=MAX_WINDOW, description="The rows that a selection sees."
+    )
+    flush: Annotated[Duration | None, Metavar("DURATION")] = Field(
+        None, description="Time between forwarded batches.  [default: 60 rows, at most 5m]"
+    )
+    grace: Duration = Field("2s", le=3600, description="How long a row waits for readings.")  # type: ignore[assignment]
+    deadline: Duration = Field(
+        "60s",  # type: ignore[assignment]
+        le=3000,
+        description="For a whole selection. A gateway has a quarter of it for each answer.",
+    )
+    keep: Patterns = Field((), description="Forward each change of these at once. Repeatable.")
+    state: Annotated[Path | None, Metavar("DIR")] = Field(
+        None, description="Where results are saved.  [default: the user's state folder]"
+    )
+    jobs: dict[Name, JobSettings] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _jobs_inherit(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Settings outside the jobs' tables are their defaults, and with a target are a job."""
+        jobs = values.get("jobs", {})
+        if not isinstance(jobs, dict) or not all(isinstance(job, dict) for job in jobs.values()):
+            raise ValueError("jobs: expected tables such as [jobs.NAME]")
+        shared = {key: values[key] for key in JobSettings.model_fields if key in values}
+        unsized = {key: value for key, value in shared.items() if key not in ("k", "alpha")}
+        merged = {
+            name: (unsized if job.keys() & {"k", "alpha"} else shared)
+            | {key.replace("-", "_"): value for key, value in job.items()}
+            for name, job in (({"default": {}} if "target" in values else {}) | jobs).items()
+        }
+        return values | {"jobs": merged}
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not self.jobs:
+            raise ValueError("--target is required; `foglasso channels` lists the channels")
+        for name, job in self.jobs.items():
+            if not job.target:
+                raise ValueError(f"jobs.{name}.target is required")
+        if self.flush and self.flush > self.window * self.period:
+            raise ValueError("--flush cannot be longer than the window")
+        return self
+
+    @property
+    def grid(self) -> Grid:
+        rows = min(FLUSH_ROWS, FLUSH_SECONDS / self.period, self.window // 4)
+        return Grid(
+            period=round(self.period * MICRO),
+            window=self.window,
+            flush=max(round(self.flush / self.period if self.flush else rows), 1),
+            grace=self.grace,
+        )
