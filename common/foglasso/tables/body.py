@@ -22,8 +22,8 @@ _SUMMED_ROWS, _SUMMED_COLUMNS = 6, 12
 
 def body_sheet(
     cells: pl.DataFrame, layout: Layout, place: Callable[[int], str], separator: str | None = None
-) -> Sheet:
-    """A sheet of the rows of `cells` that are data. Its columns already bear the layout's names."""
+) -> tuple[Sheet, Ints]:
+    """A sheet of the rows of `cells` that are data, and which rows those are."""
     blank = _blank(cells)
     others = (_repeated_headers(cells, layout) | _asides(cells)) & ~blank
     others[_footer(cells, len(layout.names), np.flatnonzero(~blank & ~others))] = True
@@ -39,7 +39,7 @@ def body_sheet(
         count = counted(int(others.sum()), "row")
         notes += (f"Skipped {count} of totals or text, from {place(first)}: {listing([text])}.",)
     frame = cells if kept.size == cells.height else cells.filter(pl.Series(~blank & ~others))
-    return Sheet(frame, lambda row: place(int(kept[row])), notes, separator)
+    return Sheet(frame, lambda row: place(int(kept[row])), notes, separator), kept
 
 
 def _blank(cells: pl.DataFrame) -> Mask:

@@ -1,5 +1,6 @@
 """CSV, TSV and tables aligned with spaces."""
 
+import codecs
 import io
 import re
 from bisect import bisect_right
@@ -7,14 +8,15 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from foglasso.errors import InputError
 from foglasso.tables import dialect
 from foglasso.tables.body import body_sheet
 from foglasso.tables.layout import find_layout
-from foglasso.tables.names import listing, unique
-from foglasso.tables.table import Request, Sheet
+from foglasso.tables.names import counted, listing, unique
+from foglasso.tables.table import Ints, Request, Sheet
 
 # For a file with no byte-order mark, the first that fits. Every byte is a letter of the last.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
@@ -41,7 +43,10 @@ def read_delimited(request: Request) -> Sheet:
 def _text(path: Path) -> str:
     from bs4 import UnicodeDammit  # Slow to import, and needed by no other format.
 
-    text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup or ""
+    data = path.read_bytes()
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16):
+        raise InputError("the file is empty")
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     if len(re.findall(r"[\x01-\x08\x0e-\x1a]", text[:1000])) > 10:
         raise InputError("this is not a text table; save it as CSV, Parquet or xlsx")
     if "\r" in text:
@@ -66,10 +71,10 @@ def _read_part(text: str, separator: str, first_line: int, target: str | None) -
         breaks = int(before.str.count_matches("\n", literal=True).sum())
         return f"line {first_line + row + breaks}"
 
-    sheet = body_sheet(cells, layout, place, separator)
+    sheet, kept = body_sheet(cells, layout, place, separator)
     _check_widths(sheet, width, aligned)
     sheet = replace(sheet, frame=sheet.frame[:, :width])
-    return _without_cut_line(sheet, body, mark)
+    return _mind_short_rows(sheet, kept, body, mark, cells.height)
 
 
 def _cells(body: str, separator: str, names: list[str]) -> pl.DataFrame:
@@ -82,16 +87,23 @@ def _cells(body: str, separator: str, names: list[str]) -> pl.DataFrame:
     return cells.slice(1)
 
 
-def _without_cut_line(sheet: Sheet, body: str, separator: str) -> Sheet:
-    """A log copied while it is being written ends in mid-row, and perhaps in mid-number."""
-    frame = sheet.frame
-    *_, before, last = ["", *body[-100 * frame.width :].rsplit("\n", 2)]
-    fields = last.split(separator)
-    is_last_row = last and fields[0].strip('"') == (frame[-1, 0] or "")
-    if not is_last_row or not len(fields) < frame.width <= before.count(separator) + 1:
+def _mind_short_rows(sheet: Sheet, kept: Ints, body: str, separator: str, rows: int) -> Sheet:
+    """Report rows that end early, and drop one that ends the file: it may stop in mid-number."""
+    frame, notes = sheet.frame, sheet.notes
+    if not frame.to_series(-1).null_count():
         return sheet
-    note = f"Skipped {sheet.place(frame.height - 1)}, the last, which is cut short."
-    return replace(sheet, frame=frame.head(-1), notes=(*sheet.notes, note))
+    lines = pl.Series([body.removesuffix("\n")]).str.split("\n").explode()
+    if lines.len() != rows:  # Cells with line breaks are quoted, so a careful program wrote this.
+        return sheet
+    fields = lines.str.count_matches(separator, literal=True).to_numpy()[kept] + 1
+    short = np.flatnonzero(fields < min(frame.width, fields.max()))
+    if short.size == 1 and kept[short[0]] == rows - 1 and not body.endswith("\n"):
+        frame = frame.head(-1)
+        notes += (f"Skipped {sheet.place(short[0])}, the last, which is cut short.",)
+    elif short.size:
+        count, first = counted(short.size, "short row"), sheet.place(short[0])
+        notes += (f"Read the last cells of {count} as missing, first at {first}.",)
+    return replace(sheet, frame=frame, notes=notes)
 
 
 def _check_widths(sheet: Sheet, width: int, aligned: bool) -> None:

@@ -44,7 +44,7 @@ def find_layout(head: list[Row], target: str | None, *, aligned: bool = False) -
     shape = _Shape(filled[len(filled) // 2 :], aligned)
     block = _header_block(rows, shape)
     if not block:
-        return _without_header(rows, shape)
+        return _without_header(rows, shape, max(map(len, head[-25:])), target)
     chosen = max(block, key=lambda at: _merit(rows[at], target))
     names = [tidy(cell) for cell in rows[chosen]]
     if chosen and len(set(names)) < len(names):
@@ -52,9 +52,13 @@ def find_layout(head: list[Row], target: str | None, *, aligned: bool = False) -
     if shape.has_row_names(rows[chosen]):
         names.insert(0, "")
     names += [""] * (len(head[chosen]) - len(names))
-    names[0] = names[0] or "index"
+    # NumPy writes "# " before its header, but "# of pumps" is a name.
+    commented = re.fullmatch(r"# \S+", names[0])
+    names[0] = names[0].removeprefix("# ") if commented else names[0] or "index"
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     notes = _skipped([row for at, row in enumerate(rows[: block[-1] + 1]) if at != chosen])
+    if not any(map(is_word, rows[chosen])):
+        notes += (f"Took the first row for the columns' names: {listing(names)}.",)
     if repeated:
         notes += (f"Numbered the repeats of {listing(repeated)}, from (2).",)
     return Layout(unique(names), rows[chosen], block[-1] + 1, notes)
@@ -98,6 +102,10 @@ class _Shape:
         """Whether a row that looks like data holds names, such as wavelengths or 0, 1, 2."""
         if any(map(is_word, self._cells(row))):
             return not any(map(is_time, self._cells(row)))
+        if len(set(row)) == len(row) > 1 and all(map(str.isalpha, row)):  # Such as NO, error.
+            return not any(cell.isalpha() for cell in self.rows[-1])
+        if not row[0] and all(row[1:]) and all(is_time(other[0]) for other in self.rows[-2:]):
+            return True
         counts = len(row) > 1 and row == [str(column) for column in range(len(row))]
         return (counts or _is_scale(row)) and not any(map(_is_scale, self.rows[-2:]))
 
@@ -131,7 +139,7 @@ def _header_block(rows: list[Row], shape: _Shape) -> list[int]:
         top -= 1
     # A row of units may be too sparse to pass for a header, or hold only dashes.
     below = rows[last + 1] if last + 1 < first else []
-    units = any(is_word(cell) or cell == "-" for cell in below) and not any(map(is_value, below))
+    units = any(is_word(cell) or "-" in cell for cell in below) and not any(map(is_value, below))
     return list(range(top, last + 1 + units))
 
 
@@ -140,14 +148,18 @@ def _opens(rows: list[Row], run: list[int], shape: _Shape) -> bool:
     return shape.is_full(rows[run[0]]) and all(shape.is_data(rows[at]) for at in run)
 
 
-def _without_header(rows: list[Row], shape: _Shape) -> Layout:
+def _without_header(rows: list[Row], shape: _Shape, width: int, target: str | None) -> Layout:
     def starts(row: Row) -> bool:
         return shape.is_data(row) and (shape.is_full(row) or not any(map(is_word, row)))
 
     start = next((at for at, row in enumerate(rows) if starts(row)), 0)
-    width = shape.width if shape.aligned else max(map(len, rows[start:]))
-    note = f"There is no header, so the columns are called column1 to column{width}."
-    return Layout(unique([""] * width), [], start, (*_skipped(rows[:start]), note))
+    names = unique([""] * (shape.width if shape.aligned else width))
+    called = f"so they are called column1 to {names[-1]}"
+    if target is not None and not matches(target, names):
+        raise InputError(f"there is no column {target!r}: no row names every column, {called}")
+    return Layout(
+        names, [], start, (*_skipped(rows[:start]), f"No row names the columns, {called}.")
+    )
 
 
 def _merit(row: Row, target: str | None) -> tuple[bool, bool, int]:

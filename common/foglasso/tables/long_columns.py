@@ -40,7 +40,9 @@ def find_long_columns(frame: pl.DataFrame, request: Request) -> LongColumns | No
     lower = {name.casefold(): name for name in names}
     if {"entity_id", "state", "last_changed"} <= lower.keys():  # Home Assistant
         time, key, state = lower["last_changed"], lower["entity_id"], lower["state"]
-        return LongColumns([time], [key], [state], on_change=True)
+        others = [name for name in names if name not in (time, key, state)]
+        attributes = [name for name in others if not _holds_times(frame[name])]
+        return LongColumns([time], [key], [state, *attributes], on_change=True)
     if {"_time", "_value"} <= set(names):  # InfluxDB
         tags = [name for name in names if name not in (*_INFLUX_OWN, "_time", "_value")]
         if tags:

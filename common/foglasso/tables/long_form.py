@@ -1,6 +1,5 @@
 """A sheet with a row for each reading, spread out into a column for each series."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -9,29 +8,17 @@ import polars as pl
 from foglasso.tables.align import choose_rows, latest, spread
 from foglasso.tables.labels import labels, names_classes
 from foglasso.tables.long_columns import LongColumns
-from foglasso.tables.names import counted, find, tidy, unique
+from foglasso.tables.names import counted, find, unique
 from foglasso.tables.numbers import blank_out, parse_numbers, stray_notes
 from foglasso.tables.roles import TIME_ROLE
-from foglasso.tables.table import Ints, Request, Sheet, Table
-from foglasso.tables.times import parse_times
+from foglasso.tables.series import sorted_readings
+from foglasso.tables.table import Request, Sheet, Table
 from foglasso.tables.wide_form import EMPTY
-
-
-@dataclass(frozen=True)
-class _Readings:
-    """Readings sorted by series and then by time."""
-
-    names: list[str]
-    starts: Ints
-    stamps: Ints
-    cells: pl.Series
-    order: Ints
-    """The row of the sheet that each came from."""
 
 
 def read_long(sheet: Sheet, columns: LongColumns, request: Request) -> Table:
     """The table of a sheet in long form, in order of time."""
-    readings = _sorted_readings(sheet, columns)
+    readings = sorted_readings(sheet, columns)
     names, stamps = readings.names, readings.stamps
     target_name = None if request.target is None else find(request.target, names, "series")
     target_at = None if target_name is None else names.index(target_name)
@@ -80,40 +67,3 @@ def _unused(sheet: Sheet, columns: LongColumns) -> dict[str, str]:
     used = (*columns.keys, *columns.fields)
     reasons = {name: "not a series" for name in sheet.frame.columns if name not in used}
     return reasons | dict.fromkeys(columns.time, TIME_ROLE)
-
-
-def _sorted_readings(sheet: Sheet, columns: LongColumns) -> _Readings:
-    frame = sheet.frame
-    when = frame[columns.time[0]]
-    if len(columns.time) > 1:
-        when = frame.select(pl.concat_str(frame[columns.time], separator=" ")).to_series()
-    stamps = parse_times(when, sheet.place)
-    keys = frame[columns.keys].select(pl.all().cast(pl.String).fill_null(""))
-    keys.columns = [f"key{at}" for at in range(keys.width)]
-    spellings = keys.unique(maintain_order=True)
-    tidied = [tuple(map(tidy, row)) for row in spellings.iter_rows()]
-    number = {key: at for at, key in enumerate(dict.fromkeys(tidied))}
-    numbered = spellings.with_columns(source=pl.Series([number[key] for key in tidied]))
-    source = keys.join(numbered, on=keys.columns, maintain_order="left")["source"].to_numpy()
-    order = np.lexsort((stamps, source))
-    counts = np.bincount(source)
-    names = _source_names(pl.DataFrame(list(number), orient="row"))
-    if len(columns.fields) > 1:
-        names = [f"{name}:{field}" for field in columns.fields for name in names]
-    cells = pl.concat([_exact_text(frame[field]).gather(order) for field in columns.fields])
-    order, counts = (np.tile(part, len(columns.fields)) for part in (order, counts))
-    return _Readings(unique(names), np.append(0, counts.cumsum()), stamps[order], cells, order)
-
-
-def _exact_text(cells: pl.Series) -> pl.Series:
-    return (cells.cast(pl.Float64) if cells.dtype.is_float() else cells).cast(pl.String)
-
-
-def _source_names(keys: pl.DataFrame) -> list[str]:
-    """Names from as few keys as tell the series apart. The last key is the last to go."""
-    for name in keys.columns[:-1]:
-        if keys.drop(name).n_unique() == keys.height:
-            keys = keys.drop(name)
-    if keys.width > 1 and keys.to_series(-1).n_unique() == 1:
-        keys = keys[:, :-1]
-    return [":".join(filter(None, row)) for row in keys.iter_rows()]

@@ -43,7 +43,7 @@ def read_workbook(request: Request) -> Sheet:
         schema=dict.fromkeys(layout.names, pl.String),
     )
     first = (page.start or (0, 0))[0] + layout.start + 1
-    sheet = body_sheet(cells, layout, lambda row: f"row {first + row}")
+    sheet, _ = body_sheet(cells, layout, lambda row: f"row {first + row}")
     notes = []
     if others and request.sheet is None:
         notes.append(f"Read sheet {name!r}; --sheet chooses another: {listing(others)}.")

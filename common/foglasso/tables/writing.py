@@ -43,6 +43,8 @@ def write_reduced(
     position = {name: at for at, name in enumerate(head.names)}
     names = [name if name in position else find(name, head.names, "channel") for name in channels]
     wanted = {name: position[name] for name in names}
+    if not wanted and head.target is None and not head.index.width:
+        raise InputError(f"{path}: there are no columns to write")
     try:
         with TemporaryDirectory(prefix=".foglasso-", dir=path.resolve().parent) as folder:
             parts: list[Path] = []

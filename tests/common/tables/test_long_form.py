@@ -142,3 +142,11 @@ def test_too_many_cells_are_refused(read, monkeypatch):
     monkeypatch.setattr(align, "MAX_CELLS", 5)
     with pytest.raises(InputError, match="2 series over 3 rows"):
         read(rows("time,sensor,value", [(at(m), name, m) for m in range(3) for name in "ab"]))
+
+
+def test_a_thermostats_attributes_are_series_too(read):
+    readings = [("climate.hall", "heat", at(m), 20 + m) for m in range(3)]
+    readings += [("sensor.kw", m / 2, at(m, 3)) for m in range(3)]
+    table = read(rows("entity_id,state,last_changed,current_temperature", readings))
+    assert table.names == ("sensor.kw", "climate.hall:current_temperature")
+    assert table.values.tolist() == [[0, 20], [0.5, 21], [1, 22]]

@@ -178,3 +178,23 @@ def test_damaged_text_is_read_or_refused_but_never_crashes(read):
 def test_utf_8_is_never_taken_for_another_encoding(read):
     table = read(CLEAN.replace("-0.5", "\u22120.5").replace("temp", "温度"))
     assert (table.names[0], table.values[1, 0]) == ("温度", -0.5)
+
+
+def test_a_short_row_is_reported(read):
+    table = read("a,b,c\n1,2,3\n4,5\n7,8,\n1,1,1\n")
+    np.testing.assert_array_equal(table.values[:, 2], [3, np.nan, np.nan, 1])
+    assert table.notes == ("Read the last cells of 1 short row as missing, first at line 3.",)
+
+
+@pytest.mark.parametrize("header", [",101,205", "time,101,205", "# time,101,205"])
+def test_channels_may_be_named_by_number(read, header):
+    assert read(f"{header}\n10:00,1.5,2\n10:01,3,1\n10:02,2,7\n").names == ("101", "205")
+
+
+def test_names_that_could_be_cells(read):
+    assert read("NO,error\n1.5,2\n4,2\n5,1\n").names == ("NO", "error")
+
+
+def test_a_header_that_does_not_fit_is_explained(read):
+    with pytest.raises(InputError, match=r"no row names every column.*column1 to column2"):
+        read("Temp C Flow rate\n1.5 2\n3 1\n2 7\n", target="Flow rate")
