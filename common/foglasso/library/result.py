@@ -46,6 +46,8 @@ class Result:
     """How many columns the final problem had: the union, in one-shot mode."""
     means: Floats = field(repr=False)
     """What stands in for a missing cell of each selected column."""
+    shortlist_certified: bool | None = None
+    """In mode "pruned", whether the Lasso that it pruned was certified."""
 
     def predict(self, X: Any) -> Any:
         """The target, or the class, for each row of a table with all the original columns."""

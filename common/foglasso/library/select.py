@@ -10,8 +10,8 @@ from foglasso.library.inputs import as_groups, as_table, as_target, names_of, sp
 from foglasso.library.result import Result
 from foglasso.rounds.drive import drive, in_turn
 from foglasso.rounds.options import Mode, Options
-from foglasso.rounds.search import run
 from foglasso.rounds.shard import Shard, checked_costs
+from foglasso.selecting import run
 from foglasso.solver.arrays import Indices
 from foglasso.solver.standardise import InfiniteColumn
 
@@ -38,10 +38,12 @@ def select(
     Args:
         X: An array, DataFrame or sparse matrix. A missing cell takes its column's mean.
         y: Numbers, several columns of numbers, or class labels. Rows without are left out.
-        k: How many columns, or groups, to select.
+        k: How many columns, or groups, to select. With neither `k` nor `alpha`, as many as
+            predict held-out rows best, and none if the target is unrelated to the columns.
         alpha: The penalty, instead of `k`.
         shards: Into how many shards to cut the columns.
         mode: "exact" proves its answer. "one-shot" is the paper's algorithm, which may not.
+            "pruned" drops the least useful of a proved shortlist of `3 * k`.
         l1_ratio: Below 1, the elastic net.
         groups: A label for each column. Columns with the same label are selected together.
         costs: A positive number for each column, which multiplies its penalty.
@@ -91,6 +93,7 @@ def select(
         intercept=found.intercept,
         alpha=found.alpha,
         certified=found.certified,
+        shortlist_certified=found.shortlist_certified,
         r2=found.r2,
         note=found.note,
         classes=labels,

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from foglasso.errors import InputError
 
-Mode: TypeAlias = Literal["exact", "one-shot"]
+Mode: TypeAlias = Literal["exact", "one-shot", "pruned"]
 
 
 class Options(BaseModel):
@@ -26,6 +26,8 @@ class Options(BaseModel):
     def _has_one_size(self) -> Self:
         if self.k is not None and self.alpha is not None:
             raise ValueError("give k or alpha, not both")
+        if self.mode == "pruned" and self.alpha is not None:
+            raise ValueError("mode pruned takes k, not alpha")
         return self
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from foglasso.rounds.ledger import Ledger
-from foglasso.rounds.protocol import COSTS, Opening, Reply, Request
+from foglasso.rounds.protocol import COPIES, COSTS, Opening, Reply, Request
 from foglasso.solver.arrays import Floats, rms
 
 MARGIN = 1 + 1e-9  # A column violates the optimality conditions above `alpha * MARGIN`.
@@ -112,6 +112,8 @@ class Peer:
             and COSTS[0] / 2 <= min(costs) <= max(costs) <= COSTS[1] * 2
             and len(reply.groups) in (0, len(new))
             and set(reply.groups) <= set(new)
+            and (reply.peaks is None or reply.peaks.dtype.kind == "i")
+            and np.shape(reply.peaks) == ((asked.probe.views, COPIES) if asked.probe else ())
         )
 
 

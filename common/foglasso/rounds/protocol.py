@@ -4,12 +4,17 @@ Within one selection, both sides keep the same *vector*, an approximation of the
 the same set of *held* columns. A request carries only what changes them.
 """
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 COSTS = (1e-6, 1e6)  # A wider range than this would cost the certificate its digits.
 MAX_TARGETS = 256  # Each class adds a vector as long as the table; more is likely a mistake.
 DIGEST_BYTES = 8  # Digests guard against accidents, not forgery: a peer can lie about its data.
+COPIES = 48  # Of the target in a probe: itself, then decoys. More would hardly sharpen the test.
+
+Levels: TypeAlias = Literal["pieces", "sorted"]
 
 
 class Part(BaseModel):
@@ -29,6 +34,19 @@ class Opening(Part):
     absent: bytes = b""
     """One bit for each row, set where there is no target. Empty when every row has one."""
     l1_ratio: float = 1.0
+
+
+class Probe(Part):
+    """The views in which to correlate the columns with the vector, and with decoys of it."""
+
+    levels: Levels | None = None
+    """View the values themselves. Decoys reshuffle pieces, or every row of a sorted table."""
+    spans: tuple[int, ...] = ()
+    """View the changes over each of these numbers of rows. Decoys are circular shifts."""
+
+    @property
+    def views(self) -> int:
+        return bool(self.levels) + len(self.spans)
 
 
 class Request(Part):
@@ -55,6 +73,7 @@ class Request(Part):
     """Send the picked columns at once, without waiting for a fetch."""
     thorough: bool = False
     """Pick exactly the shard's own Lasso of the vector, as the one-shot algorithm does."""
+    probe: Probe | None = None
 
 
 class Reply(Part):
@@ -81,3 +100,5 @@ class Reply(Part):
     """The first column of the group of each of `kept + fetched`. Empty without groups."""
     cheapest: float = 1.0
     """The lowest cost on the shard, which bounds how far rounding can move a score."""
+    peaks: np.ndarray | None = None
+    """For a probe, (views, `COPIES`) whole numbers: the best correlation with each copy."""

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from foglasso.errors import InputError
 from foglasso.rounds.held import Column, Held
 from foglasso.rounds.ledger import digest
 from foglasso.rounds.options import Options
@@ -62,7 +61,7 @@ class Search:
         self.missing: list[str] = []
         self.rounds = self.fetched = 0
         self.residual = centred
-        self._shape = np.shape(y)
+        self._shape, self._id = np.shape(y), selection
         self._size: tuple[int | None, float] = options.k, options.alpha or 0.0
         self._stale = True
 
@@ -70,6 +69,16 @@ class Search:
     def alpha(self) -> float:
         """The alpha of the present solution."""
         return self.held.working.solution.alpha
+
+    def successor(self, y: Floats) -> "Search":
+        """A search of another target that takes over this one's shards, store and counts."""
+        widths = {name: peer.width for name, peer in self.peers.items()}
+        search = Search(
+            y, widths, self.options, metered=self.metered, selection=self._id, store=self.store
+        )
+        search.missing, search.rounds = self.missing, self.rounds
+        search.fetched = self.fetched if self.metered else 0
+        return search
 
     def settle(self, k: int | None = None, alpha: float | None = None) -> Rounds[None]:
         """Run rounds until the solution for `k`, or at `alpha`, is proved on every shard."""
@@ -223,40 +232,3 @@ class Search:
         if not count:
             return f"No channel correlates with the target enough for an alpha of {alpha:.3g}."
         return None
-
-
-def run(
-    y: Floats,
-    widths: Mapping[str, int],
-    options: Options,
-    *,
-    metered: bool,
-    warm: Mapping[str, Mapping[int, Floats]] | None = None,
-    selection: int = 0,
-) -> Rounds[Selection]:
-    """Select among the columns of shards whose `widths` are given by name.
-
-    `y` has a value, or NaN, for each of the shards' rows. `warm` has raw columns that are likely
-    to be selected, which the shards check. A shard that is asked, and is absent from the replies,
-    is dropped. `metered` spends computation to save bytes.
-    """
-    if options.k is None and options.alpha is None:
-        raise InputError("give k or alpha")
-    store = {
-        name: {
-            index: column
-            for index, column in columns.items()
-            if 0 <= index < widths.get(name, 0) and len(column) == len(y)
-        }
-        for name, columns in (warm or {}).items()
-    }
-    search = Search(y, widths, options, metered=metered, selection=selection, store=store)
-    try:
-        if options.mode == "one-shot":
-            yield from search.one_shot(options.k, options.alpha)
-        else:
-            yield from search.fetch([(name, index) for name in store for index in store[name]])
-            yield from search.settle(options.k, options.alpha)
-    except OutOfTime:
-        return search.selection(cut_short=True)
-    return search.selection()

@@ -41,6 +41,8 @@ class Selection:
     """How many columns the shards shipped."""
     missing: tuple[str, ...]
     note: str | None
+    shortlist_certified: bool | None = None
+    """In mode `pruned`, whether the Lasso that it pruned was certified."""
 
 
 def refit(gram: Floats, correlations: Floats, weights: Floats, share: float) -> Floats:

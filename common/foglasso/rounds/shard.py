@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from foglasso.errors import InputError, ProtocolError
 from foglasso.rounds.ledger import Ledger, digest
 from foglasso.rounds.picking import local_lasso
+from foglasso.rounds.probe import find_peaks
 from foglasso.rounds.protocol import COSTS, DIGEST_BYTES, MAX_TARGETS, Opening, Reply, Request
 from foglasso.solver.arrays import Floats, Indices, Mask, largest
 from foglasso.solver.penalty import Penalty
@@ -80,6 +81,8 @@ class Shard:
             costs=costs.tolist() if (costs != 1).any() else (),
             groups=penalty.first[penalty.block_of[held]].tolist() if penalty.grouped else (),
             cheapest=self._cheapest,
+            peaks=request.probe
+            and find_peaks(request.probe, self._table, ledger.vector, self._excluded),
         )
 
     def _open(self, opening: Opening) -> Ledger:

@@ -23,7 +23,8 @@ class Table:
     def __init__(self, data: Any, present: Mask | None = None, *, cache: bool = False) -> None:
         self._data = data
         self._present = present
-        self._sparse = not isinstance(data, np.ndarray)
+        self.width: int = data.shape[1]
+        self.sparse = not isinstance(data, np.ndarray)
         self._rows = data.shape[0] if present is None else int(present.sum())
         self._factors = self._plain_factors()
         self._awkward = np.flatnonzero(np.isnan(self._factors))
@@ -32,7 +33,7 @@ class Table:
     def raw(self, columns: Indices) -> Floats:
         """The (columns, all rows) as they are."""
         chosen = self._data[:, columns]
-        return np.asarray((chosen.toarray() if self._sparse else chosen).T, dtype=np.float64)
+        return np.asarray((chosen.toarray() if self.sparse else chosen).T, dtype=np.float64)
 
     def standardised(self, columns: Indices) -> Floats:
         """The standardised (columns, present rows)."""
@@ -63,7 +64,7 @@ class Table:
         data, share = self._data, self._on_all_rows(np.full((1, self._rows), 1 / self._rows))[0]
         with np.errstate(all="ignore"):
             means = share @ data
-            if self._sparse:
+            if self.sparse:
                 squares = share @ data.power(2)
             elif self._present is None:
                 squares = np.einsum("ij,ij->j", data, data) / self._rows
@@ -72,7 +73,7 @@ class Table:
             scales = np.sqrt(squares - means * means)
             plain = (np.abs(means) < MAX_OFFSET * scales) & (scales > 1 / SAFE) & (scales < SAFE)
             factors: Floats = np.where(plain, 1 / scales, np.nan)
-        if self._sparse:
+        if self.sparse:
             factors[(squares == 0) & (share @ abs(data) == 0)] = 0.0
         return factors
 

@@ -1,0 +1,57 @@
+"""Whether the target is related to any channel, by more than chance and wandering explain."""
+
+import numpy as np
+
+from foglasso.rounds.protocol import Levels, Probe
+from foglasso.rounds.search import Rounds, Search
+from foglasso.rounds.probe import ROWS_PER_SPAN
+from foglasso.solver.series import STRETCHES, changes, is_sorted, memory, stretches, totals
+from foglasso.solver.arrays import Floats, rms
+
+FORGETFUL = 2.0  # White noise shows more memory than this about once in 100 windows.
+# By the number of views: what an unrelated target scores in about 3 windows of 100.
+CHANCE = (np.inf, 2.5, 3.0, 3.3, 3.6, 3.8, 4.0)
+
+
+def tracks(target: Floats, predicted: Floats) -> bool:
+    """Whether predictions of unseen rows move with the target in all but one of their stretches.
+
+    Chance does that once in 4,000 times. It needs nothing from the shards, and it recognises a
+    periodic target, which its own shifts resemble too much for `stands_out`.
+    """
+    if target.shape[1] <= 3 * STRETCHES or not (scale := rms(target)):
+        return False
+    real, foretold = (
+        stretches(changes(totals(series / scale), 1), STRETCHES) for series in (target, predicted)
+    )
+    together = np.einsum("tsr,tsr->s", real - real.mean(axis=2, keepdims=True), foretold)
+    return bool(np.count_nonzero(together > 1e-9) >= STRETCHES - 1)
+
+
+def stands_out(search: Search, *, timed: bool) -> Rounds[bool]:
+    """Whether the best channel anywhere correlates more with the target than with its decoys."""
+    target = search.target.centred
+    probe = _views(target / rms(target), timed=timed)
+    step = min(rms(np.diff(target)), rms(target)) / 4  # About 4 bits a row keep each change.
+    fields = {"steps": np.rint(target / step).astype(np.int64), "step": step, "probe": probe}
+    replies = yield from search.exchange(dict.fromkeys(search.peers, fields))
+    answers = [reply.peaks for reply in replies.values() if reply.peaks is not None]
+    return bool(answers) and score(np.max(answers, axis=0)) > CHANCE[probe.views]
+
+
+def score(peaks: Floats) -> float:
+    """How many standard deviations the target lies above its decoys, over all views together."""
+    real, decoys = peaks[:, 0], peaks[:, 1:]
+    lead = (real - decoys.mean(axis=1)) / np.maximum(decoys.std(axis=1), 1.0)
+    return float(np.linalg.norm(np.maximum(lead, 0.0)))
+
+
+def _views(target: Floats, *, timed: bool) -> Probe:
+    """Judge a target without memory by its values, and any other by its changes."""
+    levels: Levels | None = "sorted" if not timed and is_sorted(target) else None
+    longest = target.shape[1] // ROWS_PER_SPAN
+    worth = np.average(memory(target), weights=target.var(axis=1))
+    if not levels and worth < FORGETFUL:
+        return Probe(levels="pieces")
+    spans = {span for span in (1, 4, longest // 4, longest // 2, longest) if 0 < span <= longest}
+    return Probe(levels=levels, spans=sorted(spans))
