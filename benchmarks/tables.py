@@ -2,7 +2,7 @@
 
     python -m benchmarks.tables [--huge]
 
-`--huge` adds a Parquet file of 50 million rows, which needs about 2 GB of disk.
+`--huge` adds a Parquet file of 50 million rows, which needs a few GB of disk.
 """
 
 import os

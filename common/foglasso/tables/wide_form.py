@@ -49,7 +49,7 @@ def measure(sheet: Sheet, request: Request) -> Numbers:
     strays = NO_STRAYS
     if texts.size:
         parsed = parse_numbers(
-            pl.concat([_as_text(columns[at]) for at in texts], rechunk=True),
+            pl.concat([_as_text(columns[at]) for at in texts], rechunk=False),
             np.arange(texts.size + 1) * height,
             request,
             sheet.separator,
