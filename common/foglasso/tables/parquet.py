@@ -25,11 +25,12 @@ class ParquetFile:
         if not self.height:
             raise InputError("the table has no rows of data")
 
-    def rows(self, start: int, count: int) -> Sheet:
-        """Up to `count` rows, from row `start`."""
+    def rows(self, start: int, count: int, only: str | None = None) -> Sheet:
+        """Up to `count` rows, from row `start`, of every column or `only` one."""
+        scan = self._scan if only is None else self._scan.select(pl.nth(self.names.index(only)))
         with _explained():
-            frame = self._scan.slice(start, count).collect()
-        frame.columns = self.names
+            frame = scan.slice(start, count).collect()
+        frame.columns = self.names if only is None else [only]
         return Sheet(frame, lambda row: f"row {start + row + 1}")
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from foglasso.tables.delimited import read_delimited
 from foglasso.tables.long_columns import find_long_columns
 from foglasso.tables.long_form import read_long
 from foglasso.tables.table import Request, Sheet, Table
-from foglasso.tables.wide_form import build, make_plan, measure, read_wide, sample_rows
+from foglasso.tables.wide_form import Plan, build, make_plan, measure, read_wide, sample_rows
 
 
 def read_table(
@@ -52,11 +53,21 @@ class Chunks:
     head: Table
     """The first rows, for their names, the kind of target and the columns left out."""
     rows: int
-    _chunk: Callable[[int, int], Table]
+    read: Callable[[int, int], Table]
+    """`read(start, count)` gives any range of rows. For a streamed file it holds no data."""
+    _read_target: Callable[[int, int], Table]
 
     def __iter__(self) -> Iterator[Table]:
         for start in range(0, self.shape[0], self.rows):
-            yield self._chunk(start, self.rows)
+            yield self.read(start, self.rows)
+
+    def targets(self) -> Iterator[NDArray[Any]]:
+        """Each chunk's target, without the cost of reading its channels."""
+        for start in range(0, self.shape[0], self.rows):
+            target = self._read_target(start, self.rows).target
+            if target is None:
+                raise InputError("no target was named")
+            yield target
 
 
 def read_chunks(
@@ -81,7 +92,7 @@ def read_chunks(
     table = _read(request)
     rows = rows or sample_rows(len(table.names) + 1)
     shape = (len(table.values), len(table.names))
-    return Chunks(shape, table, rows, lambda start, count: _slice(table, start, count))
+    return Chunks(shape, table, rows, partial(_slice, table), partial(_slice, table))
 
 
 def _request(
@@ -135,13 +146,27 @@ def _stream(request: Request, rows: int | None) -> Chunks | None:
         numbers = measure(first, request)
         plan = make_plan(first, numbers, request, whole=False)
 
-    def chunk(start: int, count: int) -> Table:
-        with _about(request.path):
-            sheet = file.rows(start, count)
-            return build(sheet, measure(sheet, request), plan, request)
+    target_only = replace(plan, channels=(), left_out={})
+    return Chunks(
+        shape=(file.height, len(plan.channels)),
+        head=build(first, numbers, plan, request),
+        rows=rows or count,
+        read=partial(_chunk, file, None, plan, request),
+        _read_target=partial(_chunk, file, plan.target, target_only, request),
+    )
 
-    head = build(first, numbers, plan, request)
-    return Chunks((file.height, len(plan.channels)), head, rows or count, chunk)
+
+def _chunk(
+    file: parquet.ParquetFile,
+    only: str | None,
+    plan: Plan,
+    request: Request,
+    start: int,
+    count: int,
+) -> Table:
+    with _about(request.path):
+        sheet = file.rows(start, count, only)
+        return build(sheet, measure(sheet, request), plan, request)
 
 
 def _slice(table: Table, start: int, count: int) -> Table:

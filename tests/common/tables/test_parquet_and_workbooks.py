@@ -1,5 +1,6 @@
 """Files whose cells have types."""
 
+import pickle
 from datetime import datetime
 from decimal import Decimal
 
@@ -107,3 +108,15 @@ def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
         page.write("XFD40000", 1)
     with pytest.raises(InputError, match="stray cell"):
         read_table(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("target", ["y", "a"])
+def test_the_target_can_be_read_alone(tall, target):
+    targets = read_chunks(tall, target=target, rows=700).targets()
+    assert np.hstack(list(targets)).tolist() == read_table(tall, target=target).target.tolist()
+
+
+def test_the_reader_of_rows_travels_without_the_data(tall):
+    sent = pickle.dumps(read_chunks(tall).read)
+    assert len(sent) < 8000
+    np.testing.assert_array_equal(pickle.loads(sent)(5, 3).values, read_table(tall).values[5:8])
