@@ -91,7 +91,7 @@ class Broker(Settings):
     ca: File = Field(None, description="A private CA's certificate, for mqtts://.")
     cert: File = Field(None, description="Our certificate, for mqtts://.")
     key: File = Field(None, description="That certificate's private key.")
-    keepalive: Duration = Field("60s", ge=1, le=65_535, description="Idle time between pings.")  # type: ignore[assignment]
+    keepalive: Duration = Field(60, ge=1, le=65_535, description="Idle time between pings.")
 
     @model_validator(mode="before")
     @classmethod

@@ -81,7 +81,9 @@ class Member:
             self._terms = terms
             self._plan = Plan(serial=next(_serials), **terms)
             self._unconfirm()
-        return self._plan if not self._confirmed and self._plans.due(steady) else None
+        if not self._confirmed:
+            return self._plan if self._plans.due(steady) else None
+        return self.call(steady) if terms["unknown"] else None
 
     def _unconfirm(self) -> None:
         self._confirmed = False

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from foglasso import rounds
+from foglasso import rounds, selecting
 from foglasso.errors import InputError, ProtocolError
 from foglasso.grid import Grid
 from foglasso.rounds.protocol import Request
@@ -80,8 +80,14 @@ class Selecting:
         widths = {name: reply.width for name, reply in opened.items() if reply.width}
         try:
             selection = yield from self._carry(
-                rounds.run(
-                    y, widths, terms.settings.options, warm=warm, metered=True, selection=self.id
+                selecting.run(
+                    y,
+                    widths,
+                    terms.settings.options,
+                    warm=warm,
+                    metered=True,
+                    timed=True,
+                    selection=self.id,
                 )
             )
         except InputError as error:

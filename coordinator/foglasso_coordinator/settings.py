@@ -40,16 +40,16 @@ class JobSettings(Settings, Options):
 class CoordinatorSettings(JobSettings):
     broker: Broker = Field(description="The uplink broker.")
     prefix: Prefix = "foglasso"
-    period: Duration = Field("1m", ge=0.001, le=86_400, description="The length of a row.")  # type: ignore[assignment]
+    period: Duration = Field(60, ge=0.001, le=86_400, description="The length of a row.")
     window: Annotated[int, Metavar("ROWS")] = Field(
         1440, ge=8, le=MAX_WINDOW, description="The rows that a selection sees."
     )
     flush: Annotated[Duration | None, Metavar("DURATION")] = Field(
         None, description="Time between forwarded batches.  [default: 60 rows, at most 5m]"
     )
-    grace: Duration = Field("2s", le=3600, description="How long a row waits for readings.")  # type: ignore[assignment]
+    grace: Duration = Field(2, le=3600, description="How long a row waits for readings.")
     deadline: Duration = Field(
-        "60s",  # type: ignore[assignment]
+        60,
         le=3000,
         description="For a whole selection. A gateway has a quarter of it for each answer.",
     )
@@ -68,10 +68,11 @@ class CoordinatorSettings(JobSettings):
             raise ValueError("jobs: expected tables such as [jobs.NAME]")
         shared = {key: values[key] for key in JobSettings.model_fields if key in values}
         unsized = {key: value for key, value in shared.items() if key not in ("k", "alpha")}
+        tables: dict[str, dict[str, Any]] = ({"default": {}} if "target" in values else {}) | jobs
         merged = {
             name: (unsized if job.keys() & {"k", "alpha"} else shared)
             | {key.replace("-", "_"): value for key, value in job.items()}
-            for name, job in (({"default": {}} if "target" in values else {}) | jobs).items()
+            for name, job in tables.items()
         }
         return values | {"jobs": merged}
 

@@ -164,4 +164,5 @@ class Buffer:
         for reason, skipped in (("older than the window", old), ("out of range", huge)):
             if skipped.any():
                 self._skip(reason, int(skipped.sum()))
-        return (slots != NO_SLOT) & ~old & (times < self.ring.end * period - 1e-6)
+        placed: NDArray[np.bool_] = slots != NO_SLOT
+        return placed & ~old & (times < self.ring.end * period - 1e-6)

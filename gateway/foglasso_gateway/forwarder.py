@@ -23,6 +23,7 @@ class Forwarder:
     def __init__(self, gateway: str, outbox: Outbox, skips: Skips, plan: Plan) -> None:
         self._gateway, self._outbox, self._skips = gateway, outbox, skips
         self._next: int = outbox.note("next row") or 0
+        self._started = (outbox.end, self._next)
         self._kept_values: dict[str, float] = {}
         self._committed = -math.inf
         self._steady = 0.0
@@ -76,10 +77,22 @@ class Forwarder:
             self._outbox.commit()
             self._committed = steady
 
-    def shift(self, first: int, seconds: float) -> None:
-        """Our clock was wrong by so much, from the batch numbered `first` on."""
-        self._outbox.shift(first, round(seconds * MICRO))
-        self._next += round(seconds / self._plan.grid.seconds)
+    def start_again(self, seconds: float | None) -> None:
+        """Our clock has been wrong since we started. Move what we made by `seconds`; or with
+        None take it all back, to make it again from the messages themselves."""
+        batch, row = self._started
+        self._kept_values.clear()
+        if seconds is None:
+            self._outbox.take_back(batch)
+            self._next = row
+        else:
+            self._outbox.shift(batch, round(seconds * MICRO))
+            self._next += round(seconds / self._plan.grid.seconds)
+
+    def resume(self, closed: int, known: int) -> None:
+        """If a wrong clock has left us ahead of the `closed` row, go back to the last known one."""
+        if self._next > closed:
+            self._next = known
         self._save()
 
     def _adopt(self, plan: Plan) -> None:

@@ -21,6 +21,7 @@ class Mailbox:
         self.refused = 0
         self.messages = 0
         self.remembered: deque[Heard] | None = deque()
+        self.complete = True  # whether all since the start are remembered
         self._waiting: deque[Heard] = deque()
         self._put = self._taken = self._remembered = 0
 
@@ -46,6 +47,7 @@ class Mailbox:
             self.remembered += messages
             self._remembered += size
             while self._remembered > MAX_REMEMBERED:
+                self.complete = False
                 self._remembered -= _size([self.remembered.popleft()])
         return messages
 

@@ -69,10 +69,13 @@ class Outbox:
         return Stored(serial, row[1], row[2], row[3], tuple(json.loads(row[4])), row[5])
 
     def remove(self, before: int) -> None:
-        query = f"SELECT {SIZE} FROM batches WHERE serial < ?"
-        span, size = self._db.execute(query, [before]).fetchone()
-        self._db.execute("DELETE FROM batches WHERE serial < ?", [before])
-        self._held, self.first = (self._held[0] - span, self._held[1] - size), before
+        self._delete(self.first, before)
+        self.first = before
+
+    def take_back(self, first: int) -> None:
+        """Remove the newest batches, which must never have been sent."""
+        self._delete(first, self.end)
+        self.end = max(first, self.first)
 
     def shift(self, first: int, microseconds: int) -> None:
         """Move batches in time, each by whole rows, once we know how wrong our clock was."""
@@ -85,6 +88,12 @@ class Outbox:
 
     def close(self) -> None:
         self._db.close()
+
+    def _delete(self, first: int, end: int) -> None:
+        these = "FROM batches WHERE serial >= ? AND serial < ?"
+        span, size = self._db.execute(f"SELECT {SIZE} {these}", [first, end]).fetchone()
+        self._db.execute(f"DELETE {these}", [first, end])
+        self._held = (self._held[0] - span, self._held[1] - size)
 
 
 def _open(path: Path | None) -> sqlite3.Connection:

@@ -70,4 +70,5 @@ class Rhythms:
         patient = np.where(known["gaps"] < SOME_GAPS, window, 50 * known["longest"])
         patient = np.maximum(np.minimum(patient, window), 4 * known["longest"])
         turn = known["even_sum"] / np.maximum(known["even"], 1)
-        return np.where(self.timed(slots), MISSED_TURNS * turn, patient)
+        limits: Floats = np.where(self.timed(slots), MISSED_TURNS * turn, patient)
+        return limits

@@ -108,16 +108,6 @@ class Ring:
         self.closed = closed
         self._repeat(slots, max(closing, self.oldest), closed)
 
-    def rewind(self, row: int, time: float) -> None:
-        """Forget everything from `row` on, because the clock was wrong, and go on from `time`."""
-        row = min(row, self.grid.closed(time), self.closed)
-        self._blank(row, self.end - row)
-        self.closed = row
-        self.last_value[: self.used] = np.nan
-        self.rhythms.traits["time"][: self.used] = 0
-        self.changed.clear()
-        self.advance(time)
-
     def add(self, slots: Slots, times: Floats, values: Floats) -> None:
         """Store readings that are sorted by slot, then time. NaN says that a sensor failed."""
         rows = np.rint(times * MICRO).astype(np.int64) // self.grid.period

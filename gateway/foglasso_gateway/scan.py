@@ -17,7 +17,7 @@ from foglasso_gateway.settings import MOST_CHANNELS, SensorSettings
 
 
 class ScanSettings(SensorSettings):
-    seconds: Duration = Field("5s", alias="for", description="How long to listen.")  # type: ignore[assignment]
+    seconds: Duration = Field(5, alias="for", description="How long to listen.")
     as_json: AsJson = False
 
 
@@ -45,7 +45,8 @@ def command(settings: ScanSettings) -> None:
 
 
 def _listen(settings: ScanSettings) -> tuple[dict[str, float], Counter[str], Counter[str]]:
-    decoder, last, counts = Decoder(settings.rules, settings.prefix), {}, Counter[str]()
+    decoder = Decoder(settings.rules, settings.prefix)
+    last, counts = dict[str, float](), Counter[str]()
     with Listener(settings.sensors, settings.topic, qos=0) as listener:
         if not settings.as_json:
             console(stderr=True).print(

@@ -28,15 +28,15 @@ class GatewaySettings(SensorSettings):
         20_000, ge=1, le=MOST_CHANNELS, description="New channels past this are refused."
     )
     max_buffer: Annotated[ByteSize, Metavar("SIZE")] = Field(
-        "256MB",  # type: ignore[assignment]
+        ByteSize(256_000_000),
         ge=100_000,
         description="The same, for the buffer's memory: 10 bytes a cell.",
     )
     outbox: Duration = Field(
-        "7d",  # type: ignore[assignment]
+        7 * 86_400,
         description="How much unacknowledged forwarding to keep.",
     )
     max_outbox: Annotated[ByteSize, Metavar("SIZE")] = Field(
-        "1GB",  # type: ignore[assignment]
+        ByteSize(10**9),
         description="The same, in bytes on disk.",
     )

@@ -1,6 +1,7 @@
 """The half of a gateway that needs no uplink: hearing, buffering, and filling the outbox."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 from foglasso.uplink.messages import Plan, Pong
@@ -8,10 +9,10 @@ from foglasso.uplink.node import Now
 from foglasso.uplink.skips import Skips
 from foglasso_gateway import snapshot
 from foglasso_gateway.buffer import Buffer
-from foglasso_gateway.clock import FleetClock
+from foglasso_gateway.clock import SLOWEST_TRIP, FleetClock
 from foglasso_gateway.forwarder import Forwarder
 from foglasso_gateway.intake import Intake
-from foglasso_gateway.mailbox import Mailbox
+from foglasso_gateway.mailbox import Heard, Mailbox
 from foglasso_gateway.outbox import Outbox
 from foglasso_gateway.payloads import Decoder
 from foglasso_gateway.settings import GatewaySettings
@@ -39,9 +40,7 @@ class Site:
         self._new_buffer(now)
         if self._snapshot:
             snapshot.restore(self.buffer, self._snapshot)
-            self.clock.not_before(self.buffer.ring.closed * grid.seconds, now)
-        # What was done since these two is as wrong in time as our clock may turn out to be.
-        self._unproven = (grid.closed(self.clock.time(now.steady)), self.outbox.end)
+        self.clock.not_before(self.buffer.ring.closed * grid.seconds, now)
         self._refused = 0
         self._committed = self._expired = self._saved = now.steady
 
@@ -51,7 +50,7 @@ class Site:
     def tick(self, now: Now) -> None:
         self.clock.watch(now)
         self._forwarder.tick(now.steady)
-        self._intake.read(self.mailbox.take(), self._forwarder.keep if self.plan.keep else None)
+        self._read(self.mailbox.take())
         if refused := self.mailbox.refused - self._refused:
             self.skips.add("overloaded", now.steady, refused)
             self._refused += refused
@@ -77,7 +76,6 @@ class Site:
         if plan.grid.period != old.grid.period:
             self._forwarder.flush(buffer, buffer.ring.closed)
             self._new_buffer(now)
-            self._unproven = (self.buffer.ring.oldest, self._unproven[1])
             self._read_again(now)
         elif plan.grid != old.grid:
             self._new_buffer(now)
@@ -93,24 +91,24 @@ class Site:
         step = self.clock.pong(pong, now)
         if step is None:
             return
-        grid, time = self.plan.grid, self.clock.time(now.steady)
-        row, batch = self._unproven
-        if abs(step) > max(grid.seconds / 2, HARMLESS):
+        first_time = self.mailbox.remembered is not None
+        if abs(step) > max(self.plan.grid.seconds / 2, HARMLESS if first_time else SLOWEST_TRIP):
             log.warning("our time was %+.1f s off the coordinator's; corrected", -step)
-            if self.mailbox.remembered is not None:  # so no batch has left since we started
-                self._forwarder.shift(batch, step)
-                self.buffer.ring.rewind(row, time)
-                self._new_intake()
-                self._read_again(now)
-            else:
-                self._forwarder.shift(self.outbox.end, step)
-                self._new_buffer(now)
+            self._new_buffer(now)
+            # No batch leaves, and no snapshot is saved, before the first time.
+            if first_time:
+                if self._snapshot:
+                    snapshot.restore(self.buffer, self._snapshot, latest=pong.time)
+                self._forwarder.start_again(None if self.mailbox.complete else step)
+            self._forwarder.resume(self.plan.grid.closed(pong.time), self.buffer.ring.closed)
+            self._read_again(now)
         self.mailbox.remembered = None
 
     def close(self, now: Now) -> None:
         self.tick(now)
+        self._commit(now)
+        self._forwarder.flush(self.buffer, self.buffer.ring.closed)
         self._save(now)
-        self.outbox.commit()
         self.outbox.close()
 
     def _new_buffer(self, now: Now) -> None:
@@ -122,15 +120,16 @@ class Site:
             lambda reason, count: self.skips.add(reason, self._committed, count),
         )
         self.buffer.watch(self.plan.forward, self.plan.targets)
-        self._new_intake()
-
-    def _new_intake(self) -> None:
         self._intake = Intake(self._decoder, self.buffer, self.clock, self.skips)
+
+    def _read(self, messages: Iterable[Heard]) -> None:
+        self._intake.read(messages, self._forwarder.keep if self.plan.keep else None)
 
     def _read_again(self, now: Now) -> None:
         if self.mailbox.remembered:
             self.skips.counts.clear()
-            self._intake.read(self.mailbox.remembered, None)
+            self._commit(now)
+            self._read(self.mailbox.remembered)
             self._commit(now)
 
     def _commit(self, now: Now) -> None:
@@ -139,6 +138,6 @@ class Site:
 
     def _save(self, now: Now) -> None:
         self._saved = now.steady
-        if self._snapshot and self.plan.session:
+        if self._snapshot and self.mailbox.remembered is None:
             self._commit(now)
             snapshot.save(self.buffer, self._snapshot)

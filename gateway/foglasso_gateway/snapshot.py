@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -43,8 +44,8 @@ def _write(member: IO[bytes], array: np.ndarray) -> None:
         member.write(data[at : at + (1 << 18)])
 
 
-def restore(buffer: Buffer, path: Path) -> None:
-    """Fill an empty buffer from a snapshot, if there is one with the buffer's period."""
+def restore(buffer: Buffer, path: Path, latest: float = math.inf) -> None:
+    """Fill an empty buffer from a snapshot, unless it has another period or is from the future."""
     if not path.exists():
         return
     try:
@@ -58,5 +59,5 @@ def restore(buffer: Buffer, path: Path) -> None:
         return
     if version > VERSION:
         raise storage.too_new(path, version)
-    if period == buffer.ring.grid.period:
+    if period == buffer.ring.grid.period and old.closed * buffer.ring.grid.seconds <= latest:
         buffer.adopt(slots, old._replace(oldest=int(old.oldest), closed=int(old.closed)))

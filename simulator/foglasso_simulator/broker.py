@@ -8,9 +8,19 @@ import threading
 from collections.abc import Iterator
 
 from amqtt.broker import Broker
+from amqtt.session import Session
 
 LOOPBACK = "127.0.0.1"
 ANONYMOUS = {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}}
+
+
+class _Broker(Broker):  # type: ignore[misc]
+    async def _publish_retained_messages_for_subscription(
+        self, subscription: tuple[str, int], session: Session
+    ) -> None:
+        """amqtt 0.12 sends a new client what others subscribed to, and fails if they go on to."""
+        if any(session is other for other, _ in self.subscriptions.get(subscription[0], ())):
+            await super()._publish_retained_messages_for_subscription(subscription, session)
 
 
 def free_port() -> int:
@@ -27,7 +37,7 @@ def embedded_broker(port: int | None = None) -> Iterator[str]:
 
     async def start() -> Broker:
         listeners = {"default": {"type": "tcp", "bind": address}}
-        broker = Broker({"listeners": listeners, "plugins": ANONYMOUS})
+        broker = _Broker({"listeners": listeners, "plugins": ANONYMOUS})
         await broker.start()
         return broker
 

@@ -21,7 +21,7 @@ log = logging.getLogger("foglasso")
 
 class SimulateSettings(SourceSettings):
     sensors: Broker = Field(description="Where to publish; {site} gives each site its own broker.")
-    period: Duration = Field("1s", ge=0.001, le=86_400, description="The time between rows.")  # type: ignore[assignment]
+    period: Duration = Field(1, ge=0.001, le=86_400, description="The time between rows.")
     window: Count = Field(1440, ge=4, le=MAX_WINDOW, description="Rows to send at once, at first.")
 
 

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from foglasso.errors import InputError, closest
 from foglasso.settings import Broker, Metavar, Settings
+from foglasso.text import duration, size
 
 S = TypeVar("S", bound=Settings)
 Place = tuple[str, ...]  # where a key's value goes in the model
@@ -71,14 +72,13 @@ def _option(key: str, field: FieldInfo) -> click.Option:
     shared: dict[str, Any] = {"envvar": f"FOGLASSO_{key.upper()}", "default": None}
     if field.annotation is bool:
         return click.Option([_flag(key), key], is_flag=True, help=field.description, **shared)
-    shown = isinstance(field.default, str | int | float)
+    metavar, text = _metavar(key, field), field.description
+    if isinstance(field.default, str | int | float):
+        shown: dict[str, Callable[[Any], str]] = {"DURATION": duration, "SIZE": size}
+        text = f"{text}  [default: {shown.get(metavar, str)(field.default)}]"
+    multiple = get_origin(field.annotation) is tuple
     return click.Option(
-        [_flag(key), key],
-        multiple=get_origin(field.annotation) is tuple,
-        metavar=_metavar(key, field),
-        hidden=not field.description,
-        help=f"{field.description}  [default: {field.default}]" if shown else field.description,
-        **shared,
+        [_flag(key), key], multiple=multiple, metavar=metavar, hidden=not text, help=text, **shared
     )
 
 

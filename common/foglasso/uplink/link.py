@@ -39,7 +39,7 @@ class Link:
         self._accepted = self._refused = False
 
         def deliver(_client: Client, _data: Any, message: MQTTMessage) -> None:
-            on_message(message.topic, message.payload, message.retain)
+            on_message(message.topic, bytes(message.payload), message.retain)
 
         # A random id, so that two processes with one name never evict each other.
         client = Client(CallbackAPIVersion.VERSION2, f"foglasso{secrets.token_hex(6)}")

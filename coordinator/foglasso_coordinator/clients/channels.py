@@ -23,7 +23,7 @@ QUIET = 0.7  # seconds after which all retained statuses are taken to have arriv
 
 
 class ChannelsSettings(ClientSettings):
-    timeout: Duration = Field("10s", description="How long to wait for a gateway.")  # type: ignore[assignment]
+    timeout: Duration = Field(10, description="How long to wait for a gateway.")
 
 
 @settings_command(ChannelsSettings, example="foglasso channels --broker mqtt://localhost")

@@ -23,7 +23,7 @@ APPEAR = 5.0  # seconds for a coordinator that is just starting to appear
 
 class ReselectSettings(ClientSettings):
     job: Name | None = Field(None, description="Which job, if there are several.")
-    timeout: Duration = Field("2m", description="How long to wait.")  # type: ignore[assignment]
+    timeout: Duration = Field(120, description="How long to wait.")
 
 
 @settings_command(ReselectSettings, example="foglasso reselect --broker mqtt://localhost")

@@ -143,12 +143,10 @@ class VirtualFleet:
         if self.clients[key].connection is None:
             self.network.connect(self.clients[key])
 
-    def restart_broker(self, seconds: float) -> None:
-        """It comes back with nothing retained."""
-        connected = list(self.network.clients)
-        for client in connected:
-            self.network.disconnect(client, will_after=None)
+    def stop_broker(self) -> list[str]:
+        """It keeps nothing. Returns who was connected; `mend` them when it is back."""
+        connected = [key for key, client in self.clients.items() if client.connection is not None]
+        for key in connected:
+            self.network.disconnect(self.clients[key], will_after=None)
         self.network.retained.clear()
-        self.run(seconds)
-        for client in connected:
-            self.network.connect(client)
+        return connected
