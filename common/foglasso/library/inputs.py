@@ -21,7 +21,7 @@ def names_of(X: Any) -> tuple[str, ...] | None:
 def as_table(X: Any) -> Any:
     """A (rows, columns) float64 array, or a sparse matrix. It may share memory with `X`."""
     sparse = hasattr(type(X), "tocsc")
-    table = X if sparse else _as_numbers(X, "X")
+    table: Any = X if sparse else _as_numbers(X, "X")
     if table.ndim != 2:
         raise InputError(f"X must be a table of rows and columns, but its shape is {table.shape}")
     if 0 in table.shape:
@@ -105,7 +105,7 @@ def _is_missing(value: Any) -> bool:
 
 def _as_numbers(values: Any, what: str) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(values.astype(np.float64).filled(np.nan))
+        return np.where(np.ma.getmaskarray(values), np.nan, _as_numbers(values.data, what))
     try:
         array = np.asarray(values)
     except ValueError:

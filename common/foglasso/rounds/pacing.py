@@ -1,4 +1,8 @@
-"""How much to ask and to fetch in each round. Nothing here can make a certificate wrong."""
+"""How much to ask and to fetch in each round. Nothing here can make a certificate wrong.
+
+Both pacings take the shards that are still in doubt, the residual and alpha of the held
+columns, and about how many blocks the model will have.
+"""
 
 import math
 from collections.abc import Mapping
@@ -8,14 +12,10 @@ from foglasso.rounds.held import Column
 from foglasso.rounds.peer import MARGIN, Peer
 from foglasso.solver.arrays import Floats, rms
 
-COARSE = 0.25  # The slack of an exploring round, over the residual's size: about 2 bits a row.
+COARSE = 0.4  # The slack of an exploring round, over the residual's size: under 2 bits a row.
 SAFETY = 0.7  # The share of a shard's gap to alpha that rounding may use up.
-NOISE = 1.5  # Rounding typically moves a score by the slack over the root of the rows.
+FINE = 0.03  # Below this slack, over the residual's size, a close call takes many more bits.
 FEW = 2  # So many columns in doubt cost less to fetch than to tell apart by precision.
-BATCH = 0.5
-PICKS = 1
-CALM = 0.25
-CLOSE = 0.03
 
 
 class Generous:
@@ -24,7 +24,7 @@ class Generous:
     def questions(
         self, peers: Mapping[str, Peer], residual: Floats, alpha: float, size: int
     ) -> dict[str, dict[str, Any]]:
-        """The fields of each doubtful shard's request, for a model of about `size` blocks."""
+        """The fields of each shard's request."""
         picks = math.ceil((1.5 * size + 16) / len(peers))
         fields = {"steps": residual, "threshold": 0.9 * alpha, "picks": picks, "ship": True}
         return dict.fromkeys(peers, fields)
@@ -37,57 +37,74 @@ class Generous:
 
 
 class Thrifty:
-    """Where bytes are the cost: coarse residuals until the end, and the best few columns."""
+    """Where bytes are the cost: coarse residuals until the end, and the best few columns.
+
+    Each round fetches a column, or at least halves the slack of every shard that it asks.
+    """
 
     def __init__(self) -> None:
         self._residual: Floats | None = None
         self._coarse = COARSE
-        self._violators = math.inf
+        self._fetched = False
 
     def questions(
         self, peers: Mapping[str, Peer], residual: Floats, alpha: float, size: int
     ) -> dict[str, dict[str, Any]]:
-        """The fields of each doubtful shard's request, for a model of about `size` blocks."""
+        """The fields of the request to each shard that is worth asking now."""
         scale = rms(residual)
-        moved = self._residual is None or rms(residual - self._residual) > 1e-9 * scale
+        settled = self._residual is not None and rms(residual - self._residual) <= 1e-9 * scale
         self._residual = residual
-        if not moved and self._violators:
+        if settled and self._fetched:
             self._coarse /= 4  # What seemed to violate did not: rounding misleads on this data.
-        nearly_done = not moved or self._violators <= CALM * size
+
+        views = {name: peer.compare(residual) for name, peer in peers.items()}
+        suspects = _suspects(views, residual, alpha)
         questions = {}
-        for name, peer in peers.items():
-            best, slack = peer.compare(residual)
-            aim = self._coarse * scale / peer.unit
-            if nearly_done and best < alpha:
-                aim = min(aim, max(SAFETY * (alpha - best), slack / 32))
-            elif not moved:
-                aim = min(aim, slack / (2 if self._violators else 32))
-            aim = min(aim, slack / 2)
+        for name in suspects or peers:
+            peer, (best, slack) = peers[name], views[name]
+            aim = min(self._coarse * scale / peer.unit, slack / 2)
+            if settled or not suspects:  # Try for a proof, by up to 3 more bits at a time.
+                aim = min(aim, max(SAFETY * (alpha - best), slack / 8))
             questions[name] = {
                 **peer.towards(residual, aim),
                 "threshold": max(alpha - _noise(aim, residual), 0.0),
-                "picks": max(math.ceil(size / len(peers)) + PICKS, FEW),
+                "picks": math.ceil(size / len(suspects or peers)) + 1,
             }
         return questions
 
     def wanted(
         self, peers: Mapping[str, Peer], residual: Floats, alpha: float, size: int
     ) -> list[Column]:
-        """The picks to fetch: the best that surely violate, or else a few too close to call."""
-        sure: list[tuple[float, Column]] = []
-        close: list[Column] = []
+        """The picks to fetch: the best that seem to violate, or a few too close to call."""
+        ranked: list[tuple[float, Column]] = []
         for name, peer in peers.items():
             reply, (best, slack) = peer.reply, peer.compare(residual)
-            if best > alpha * MARGIN + _noise(slack, residual):
-                ranked = zip(reply.scores, reply.picks, strict=True)
-                sure += [(score, (name, pick)) for score, pick in ranked if score > alpha]
-            elif reply.crowd <= FEW and slack * peer.unit < CLOSE * rms(residual):
-                if not peer.proves(residual, alpha):
-                    close += [(name, pick) for pick in reply.picks]
-        self._violators = len(sure)
-        sure.sort(reverse=True)
-        return [column for _, column in sure[: math.ceil(BATCH * size) + 1]] or close
+            sure = best > alpha * MARGIN + _noise(slack, residual)
+            close = best > alpha or slack * peer.unit < FINE * rms(residual)
+            if sure or (close and reply.crowd <= FEW and not peer.proves(residual, alpha)):
+                least = min(alpha, max(reply.scores, default=alpha))
+                picks = zip(reply.scores, reply.picks, strict=True)
+                ranked += [(score, (name, pick)) for score, pick in picks if score >= least]
+        ranked.sort(reverse=True)
+        self._fetched = bool(ranked)
+        return [column for _, column in ranked[: size // 2 + 1]]
+
+
+def _suspects(
+    views: Mapping[str, tuple[float, float]], residual: Floats, alpha: float
+) -> list[str]:
+    """The shards to hear first, since a proof is wasted if a violator then moves the residual.
+
+    What half of a fleet finds moves the residual about as well as what all of it finds.
+    """
+    likely = [
+        (-(best + slack / 3), name)
+        for name, (best, slack) in views.items()
+        if best + 2 * _noise(slack, residual) > alpha
+    ]
+    return [name for _, name in sorted(likely)[: max(math.ceil(len(views) / 2), 4)]]
 
 
 def _noise(slack: float, residual: Floats) -> float:
-    return NOISE * slack / math.sqrt(residual.shape[1])
+    """How far rounding usually moves a score, where `slack` is the furthest that it can."""
+    return 1.5 * slack / math.sqrt(residual.shape[1])

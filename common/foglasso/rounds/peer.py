@@ -113,7 +113,8 @@ class Peer:
             and len(reply.groups) in (0, len(new))
             and set(reply.groups) <= set(new)
             and (reply.peaks is None or reply.peaks.dtype.kind == "i")
-            and np.shape(reply.peaks) == ((asked.probe.views, COPIES) if asked.probe else ())
+            and getattr(reply.peaks, "shape", ())
+            == ((asked.probe.views, COPIES) if asked.probe else ())
         )
 
 

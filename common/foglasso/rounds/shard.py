@@ -42,6 +42,7 @@ class Shard:
             self._groups = np.unique(np.asarray(groups), return_inverse=True)[1]
             self._groups[self._excluded] = -1 - self._excluded  # They leave their groups.
         self._ledger: Ledger | None = None
+        self._scores: Floats = np.empty(0)
 
     def answer(self, request: Request) -> Reply:
         """The reply to the next request. Raises `ProtocolError` if the request does not fit."""
@@ -90,14 +91,14 @@ class Shard:
         self._penalty = Penalty(self._costs, self._groups, opening.l1_ratio)
         self._cheapest = float(self._costs.min()) if self.width else 1.0
         # One for each block under the present vector; -1 once it is held or excluded.
-        self._scores: Floats = np.zeros(len(self._penalty.first))
+        self._scores = np.zeros(len(self._penalty.first))
         self._scores[self._penalty.block_of[self._excluded]] = -1.0
         return Ledger(opening)
 
     def _present(self, opening: Opening) -> Mask | None:
         if not opening.absent:
             return None
-        return np.unpackbits(np.frombuffer(opening.absent, np.uint8), count=self.rows) == 0
+        return np.unpackbits(~np.frombuffer(opening.absent, np.uint8), count=self.rows).view(bool)
 
     def _hold(self, blocks: Indices) -> Indices:
         """Set aside those of these blocks that are still free, and give their columns."""

@@ -23,11 +23,11 @@ class Target(NamedTuple):
         values = np.atleast_2d(np.asarray(y, dtype=np.float64).T)
         if not 0 < len(values) <= MAX_TARGETS:
             raise InputError(f"there are {len(values)} targets or classes; 1 to {MAX_TARGETS} work")
-        present = None
+        present: Mask | None = None
         if not np.isfinite(values).all():
             if np.isinf(values).any():
                 raise InputError("the target holds an infinity; use NaN for a missing value")
-            present = ~np.isnan(values).any(axis=0)
+            present = np.asarray(~np.isnan(values).any(axis=0))
             if not present.any():
                 raise InputError("the target is missing in every row")
             values = values[:, present]

@@ -33,14 +33,14 @@ class Cholesky:
         if size == len(self._room):
             self._room = np.pad(self._inverse, (0, size))
         projection = self._inverse @ products
-        pivot = diagonal - projection @ projection
-        smallest = SMALLEST_PIVOT * diagonal
+        pivot = float(diagonal - projection @ projection)
+        smallest = SMALLEST_PIVOT * float(diagonal)
         scale = 1 / math.sqrt(max(pivot, smallest))
         self._room[size, :size] = (projection @ self._inverse) * -scale
         self._room[:size, size] = 0.0
         self._room[size, size] = scale
         self._inverse = self._room[: size + 1, : size + 1]
-        return bool(pivot > smallest)
+        return pivot > smallest
 
     def drop(self, position: int) -> None:
         """Remove a column. The last column takes its position."""

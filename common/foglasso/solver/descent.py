@@ -104,7 +104,7 @@ class _Newton:
         spread = gains[self._penalty.block_of]
         system = self._gram * spread
         system.flat[:: len(system) + 1] += 1.0
-        left = np.linalg.solve(system, self._correlations.T).T
+        left = np.asarray(np.linalg.solve(system, self._correlations.T).T, np.float64)
         fit = np.vdot(left * spread, self._correlations)
         return float(self._thresholds**2 @ gains - fit), left, system
 
@@ -113,4 +113,4 @@ class _Newton:
         hessian = members.T @ (np.linalg.solve(system, self._gram) * (left.T @ left)) @ members
         hessian.flat[:: len(hessian) + 1] += DAMPING * (hessian.diagonal() + self._floor[free])
         downhill = self._thresholds[free] ** 2 * excess * (1 + excess / 2)
-        return np.linalg.solve(hessian, downhill)
+        return np.asarray(np.linalg.solve(hessian, downhill), np.float64)

@@ -18,7 +18,7 @@ def breaches(penalty: Penalty, correlations: Floats, weights: Floats, alpha: flo
     at_zero = lengths == 0
     pull = alpha * penalty.thresholds / (lengths + at_zero)
     gradient = correlations - (pull[penalty.block_of] + penalty.ridge(alpha)) * weights
-    return np.maximum(penalty.scores(gradient) - alpha * at_zero, 0.0)
+    return np.maximum(penalty.scores(gradient) - np.where(at_zero, alpha, 0.0), 0.0)
 
 
 def round_off(penalty: Penalty, weights: Floats) -> Floats:
