@@ -2,15 +2,16 @@
 
 # Mosquitto 2.1 passes no larger packet by default.
 MAX_PAYLOAD_BYTES = 2_000_000
-# The deepest vendor payload has about six levels.
+# Of objects and arrays. The deepest vendor payload has about six levels.
 MAX_DEPTH = 16
-# Of one record: a row of the widest public sensor tables fits.
-MAX_FIELDS = 25_000
-# Of one message, which is decoded on the network thread.
-MAX_RECORDS = 25_000
+# Of one message, which holds up the others while it is decoded. Ten rows of 5,000 columns fit.
+MAX_FIELDS = 60_000
 # Of a topic or a channel's name. Names are kept in memory and sent over the uplink.
 MAX_NAME_CHARS = 512
-# Each cache holds about this many names, then starts afresh.
-MAX_CACHED_NAMES = 100_000
-# Shapes that are remembered for one topic and set of top-level keys, and tried in turn.
+
+# Topics, shapes and names take about this much at most, then they are all learnt afresh.
+MAX_CACHE_BYTES = 32_000_000
+# Shapes of JSON that are tried in turn, for one topic and one set of top-level keys.
 MAX_SHAPES = 16
+# Sparkplug metrics, counters' last values, and topics known to be shared. The oldest go first.
+MAX_REMEMBERED = 100_000

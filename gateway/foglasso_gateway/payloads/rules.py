@@ -1,14 +1,17 @@
 """Rules: what users, and the table of vendors, can say about a topic's messages."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
+from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 Path = tuple[str, ...]
 """The keys that lead to a field."""
+
+_Setting = TypeVar("_Setting")
 
 
 class Rule(BaseModel):
@@ -18,8 +21,8 @@ class Rule(BaseModel):
 
     topic: str = "#"
     """The topics that the rule is about, as an MQTT filter."""
-    ignore: bool = False
-    """Skip these topics altogether."""
+    ignore: bool | None = None
+    """True skips these topics. False reads them, even if they look like commands."""
     ignore_fields: tuple[str, ...] = ()
     """Fields to skip, with everything inside them."""
     keep_fields: tuple[str, ...] = ()
@@ -68,7 +71,7 @@ def field_pattern(*fields: str) -> re.Pattern[str]:
     return _any_of(rf"(?:.*\.)?{_glob(field, '.*')}(?:\..*)?" for field in fields)
 
 
-def first(settings: Sequence[str | None]) -> str | None:
+def first(settings: Iterable[_Setting | None]) -> _Setting | None:
     """Where rules disagree, the first one that speaks wins."""
     return next((setting for setting in settings if setting is not None), None)
 

@@ -22,7 +22,7 @@ ID_OR_TIME = "id or time"
 TEXT = "text"
 FAILED_READ = "failed read"
 NAME_TOO_LONG = "name too long"
-UNKNOWN_ALIAS = "unknown alias"
+NO_BIRTH = "no birth seen"
 NO_RATE = "no rate yet"
 
 Tally = Counter[str]

@@ -26,7 +26,7 @@ def _from_text(text: str, now: float, zone: tzinfo | None) -> float | None:
     try:
         if text[4:5] != "-" and text[8:9] != "T":
             return from_epoch(float(text))
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
         if moment.tzinfo is not None:
             seconds = moment.timestamp()
         elif zone is not None and len(text) > len("2027-01-02"):

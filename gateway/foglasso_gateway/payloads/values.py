@@ -1,42 +1,39 @@
 """Which values are readings."""
 
 import math
-import re
 from functools import lru_cache
+from typing import Any
 
-from . import skips
-
-_FAILURES = ("nan", "-nan", "null", "none", "unavailable", "unknown", "undefined", "n/a")
-_INFINITIES = ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity")
 _WORDS = {
     **dict.fromkeys(("on", "true"), 1.0),
     **dict.fromkeys(("off", "false"), 0.0),
-    **dict.fromkeys(_FAILURES + _INFINITIES, math.nan),
+    **dict.fromkeys(("null", "none", "unavailable", "unknown", "undefined", "n/a"), math.nan),
 }
-# Stricter than float(), which also takes "1_000" and the digits of every script.
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?", re.ASCII)
+# Longer text is never a number, and stays out of the cache.
 _LONGEST_NUMBER = 64
 
 
-def reading(value: object, skipped: skips.Tally) -> float | None:
-    """A scalar as a number, NaN for a failed read, or None for text. The last two are counted."""
-    if isinstance(value, str):
-        number = _from_text(value) if len(value) <= _LONGEST_NUMBER else None
-    elif isinstance(value, int | float):
-        number = float(value) if abs(value) < 1e308 else math.nan
-    else:
-        number = math.nan if value is None else None
-    if number is None:
-        skipped[skips.TEXT] += 1
-    elif number != number:
-        skipped[skips.FAILED_READ] += 1
-    return number
+def as_number(value: Any) -> Any:
+    """A string as a number, or None if it is text. Null is NaN. Anything else is left alone."""
+    if type(value) is str:
+        return _from_text(value) if len(value) <= _LONGEST_NUMBER else None
+    return math.nan if value is None else value
+
+
+def is_text(value: object) -> bool:
+    """Whether the value is a string that spells no reading."""
+    return as_number(value) is None
+
+
+def finite(number: float) -> float:
+    """An infinity is a failed read."""
+    return number if math.isfinite(number) else math.nan
 
 
 @lru_cache(maxsize=1024)
 def _from_text(text: str) -> float | None:
-    text = text.strip().lower()
-    if not _NUMBER.fullmatch(text):
-        return _WORDS.get(text)
-    number = float(text)
-    return number if math.isfinite(number) else math.nan
+    try:
+        # float() alone would take "1_000", and the digits of every script.
+        return finite(float(text)) if text.isascii() and "_" not in text else None
+    except ValueError:
+        return _WORDS.get(text.strip().lower())

@@ -4,10 +4,11 @@ A vendor's words apply only on its own topics, or to messages with its own set o
 or a `channel` is an ordinary thing elsewhere.
 """
 
-import re
 from dataclasses import dataclass
 
 from . import skips
+
+_ZIGBEE2MQTT = "#/zigbee2mqtt*"
 
 NOT_SENSORS = {
     skips.COMMAND: (
@@ -15,13 +16,13 @@ NOT_SENSORS = {
         "#/command",
         "#/cmd",
         "#/cmnd/#",  # Tasmota
-        "zigbee2mqtt*/+/#/set/#",
-        "zigbee2mqtt*/+/#/get/#",
+        f"{_ZIGBEE2MQTT}/+/#/set/#",
+        f"{_ZIGBEE2MQTT}/+/#/get/#",
         "shellies/#/command/#",
-        "shelly*/command/#",
-        "shelly*/rpc",
+        "#/command/*:*",  # Shelly gen 2
         "v3/+/devices/+/down/#",  # The Things Stack
         "application/+/device/+/command/#",  # ChirpStack
+        "#/gateway/+/command/#",
         "v1/devices/me/rpc/#",  # ThingsBoard
         "v1/gateway/rpc",
         "spBv1.0/+/NCMD/#",
@@ -33,109 +34,90 @@ NOT_SENSORS = {
         "esphome/discover/#",
         "shellies/#/announce",
         "shelly*/announce",
-        "homie/#/$*/#",
-        "#/$name",  # Homie, under another base topic
-        "#/$format",
-        "#/$settable",
-        "#/$retained",
-        "#/$homie",
-        "#/$stats/#",
-        "#/$fw/#",
+        "+/#/$*/#",  # Homie
     ),
     skips.HOUSEKEEPING: (
-        "$SYS/#",
         "$CONTROL/#",
         "$sparkplug/#",
-        "zigbee2mqtt*/bridge/#",
-        "zigbee2mqtt*/#/linkquality",
+        "+/debug",  # ESPHome
+        f"{_ZIGBEE2MQTT}/bridge/#",
         "shellies/+/info",
         "shelly*/status/sys",
+        "shelly*/status/wifi",
+        "shelly*/status/cloud",
+        "shelly*/status/mqtt",
+        "shelly*/status/ws",
         "shelly*/debug/#",
         "#/tele/#/INFO*",  # Tasmota
-        "stat/+/STATUS*",
-        "rtl_433/+/states",
-        "v3/+/devices/+/join",
-        "v3/+/devices/+/service/data",
-        "v3/+/devices/+/location/solved",
-        "application/+/device/+/event/join",
-        "application/+/device/+/event/*ack",
-        "application/+/device/+/event/log",
-        "application/+/device/+/event/status",
-        "application/+/device/+/event/location",
-        "*/gateway/+/event/stats",
-        "v1/devices/me/attributes/#",
+        "#/stat/#/STATUS*",
+        "rtl_433/#/states",
+        "application/+/device/+/event/+",  # ChirpStack
+        "#/gateway/+/event/stats",
+        "#/gateway/+/event/ack",
+        "v1/devices/me/attributes/#",  # ThingsBoard
         "v1/gateway/attributes/#",
         "v1/gateway/connect",
         "spBv1.0/STATE/#",
     ),
 }
+"""Topics that carry no readings, by reason."""
+
+SENSORS = ("application/+/device/+/event/up",)
+"""Exceptions to the table above."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vendor:
-    """A built-in rule. It applies to JSON on these topics that has all these top-level keys."""
+    """A built-in rule, for messages on this topic that have all these top-level keys."""
 
-    topics: tuple[str, ...] = ("#",)
+    topic: str = "#"
     keys: tuple[str, ...] = ()
+    skip: str | None = None
+    """The reason to skip the whole message."""
     root: str | None = None
     time: str | None = None
     identity: tuple[str, ...] = ()
     ignore_fields: tuple[str, ...] = ()
-    verbatim: bool = False
-    """Every field under the root is a reading, whatever its name."""
+    wrapper: str | None = None
+    """An object whose key is left out of names, and in which every field is a reading."""
 
 
 _ZIGBEE = ("linkquality", "last_seen", "update", "update_available", "device", "elapsed")
-_RTL_433 = ("protocol", "mic", "mod", "freq", "freq1", "freq2", "rssi", "snr", "noise")
-_RTL_433_IDENTITY = ("model", "subtype", "channel", "id")
 _TASMOTA = ("Wifi", "Heap", "Sleep", "LoadAvg", "MqttCount", "Berry", "Device", "Endpoint")
 _SHELLY = ("by_minute", "sys", "wifi", "cloud", "mqtt", "ws", "ble", "eth", "events")
+_RTL_DEVICE = ("model", "subtype", "channel", "id")
+_RTL_RADIO = ("protocol", "mic", "mod", "freq", "freq1", "freq2", "rssi", "snr", "noise")
 
 VENDORS = (
-    Vendor(("zigbee2mqtt*/#",), time="last_seen", ignore_fields=_ZIGBEE),
+    # Home Assistant discovery, under any prefix
+    Vendor(keys=("state_topic",), skip=skips.DISCOVERY),
+    Vendor(keys=("stat_t",), skip=skips.DISCOVERY),
+    # Zigbee2MQTT
+    Vendor(f"{_ZIGBEE2MQTT}/#", time="last_seen", ignore_fields=_ZIGBEE),
     Vendor(keys=("linkquality", "last_seen"), time="last_seen", ignore_fields=_ZIGBEE),
-    Vendor(("#/tele/#",), keys=("Time",), ignore_fields=_TASMOTA),
-    Vendor(
-        ("#/events/rpc",),
-        keys=("method", "params"),
-        root="params",
-        time="params.ts",
-        ignore_fields=_SHELLY,
-    ),
-    Vendor(("#/status/*:*",), ignore_fields=("by_minute",)),  # Shelly's status topics
-    Vendor(("rtl_433/#",), keys=("model",), identity=_RTL_433_IDENTITY, ignore_fields=_RTL_433),
-    Vendor(keys=("model", "id", "mic"), identity=_RTL_433_IDENTITY, ignore_fields=_RTL_433),
+    # Tasmota
+    Vendor("#/tele/#", ("Time",), ignore_fields=_TASMOTA),
+    # Shelly gen 2
+    Vendor("#/rpc", ("id", "method"), skip=skips.COMMAND),
+    Vendor("#/rpc", ("id", "dst"), skip=skips.COMMAND),
+    Vendor("#/events/rpc", ("params",), root="params", time="params.ts", ignore_fields=_SHELLY),
+    Vendor("#/status/*:*", ignore_fields=("by_minute",)),
+    # rtl_433
+    Vendor("#/rtl_433/#", ignore_fields=_RTL_RADIO + _RTL_DEVICE),
+    Vendor("#/rtl_433/#", ("model",), identity=_RTL_DEVICE),
+    Vendor(keys=("model", "id", "mic"), identity=_RTL_DEVICE, ignore_fields=_RTL_RADIO),
+    Vendor("#/events", ("time", "model", "id"), identity=_RTL_DEVICE, ignore_fields=_RTL_RADIO),
     # The Things Stack
     Vendor(keys=("end_device_ids",), root="uplink_message.decoded_payload", time="received_at"),
-    # ChirpStack 4, then 3
-    Vendor(keys=("deduplicationId", "deviceInfo"), root="object", time="time"),
-    Vendor(("application/+/device/+/event/up",), root="object", time="time"),
-    Vendor(("#/gateway/+/event/up",), keys=("phyPayload",), root="object"),
+    # ChirpStack, and the raw frames of its gateways
+    Vendor("application/+/device/+/event/up", root="object"),
+    Vendor(keys=("deduplicationId", "deviceInfo"), root="object"),
+    Vendor(keys=("phyPayload",), skip=skips.HOUSEKEEPING),
     # Telegraf
     Vendor(keys=("name", "tags", "fields"), root="fields", identity=("name", "tags")),
     # ThingsBoard
-    Vendor(keys=("ts", "values"), root="values", verbatim=True),
+    Vendor(keys=("ts", "values"), wrapper="values"),
 )
 
-TIME_FIELDS = (
-    *("ts", "timestamp", "time", "Timestamp", "Time", "timeStamp", "TimeStamp", "TIMESTAMP"),
-    *("@timestamp", "_time", "time_stamp", "datetime", "dateTime", "DateTime", "epoch"),
-    *("timestamp_ms", "ts_ms", "time_ms", "unix_time", "measured_at", "created_at", "date"),
-)
-"""Where a record's time is looked for when no rule says, best first."""
-
-LABEL_FIELDS = ("device_id", "deviceId", "sensor_id", "sensorId", "device", "sensor", "name", "id")
-"""The fields that say what each item of a list is about."""
-
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[-. @]")
-_ID_OR_TIME = re.compile(
-    r"(.*_)?(id|uuid|guid|eui|mac|imei|iccid|seq|seqno|version|timestamp|datetime|date)"
-    r"|(.*_)?(uptime|timestamp|epoch|unixtime)(_.*)?|(.*_)?(seq|sequence|serial)_(no|num|number)"
-    r"|.+_(ts|at)|_?time|time_(stamp|ms|utc)|ts_[mun]?s|unix_time|millis|last_(seen|updated|changed)"
-    r"|sequence|serial|f_?cnt|firmware"
-)
-
-
-def is_id_or_time(key: str) -> bool:
-    """Whether a field or a topic's last level names an id, a sequence number or a time."""
-    return key == "ts" or bool(_ID_OR_TIME.fullmatch(_WORD_BREAK.sub("_", key).lower()))
+BATCH_WRAPPER = "metrics"
+"""Telegraf's key for a list of records. It is left out of names, so batching renames nothing."""
