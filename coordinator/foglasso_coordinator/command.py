@@ -1,5 +1,7 @@
 """`foglasso coordinator`: the node, with a link to the broker."""
 
+import contextlib
+
 from foglasso import storage
 from foglasso.cli.options import settings_command
 from foglasso.settings import state_directory
@@ -20,5 +22,13 @@ def command(settings: CoordinatorSettings) -> None:
     process = Process()
     default = state_directory("coordinator", settings.broker, settings.prefix)
     coordinator = Coordinator(settings, storage.make_directory(settings.state or default), now())
-    Service(coordinator, settings.broker).run(process.stop, process.alive)
+    service = Service(coordinator, settings.broker)
+    with contextlib.ExitStack() as stack:
+        if settings.http:
+            from foglasso.monitor.server import serving
+            from foglasso_coordinator.web.app import site
+
+            app = site(coordinator, service.lock)
+            stack.enter_context(serving(app, settings.http, settings.http_name))
+        service.run(process.stop, process.alive)
     coordinator.save()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from foglasso.grid import MAX_WINDOW, MICRO, Grid
+from foglasso.monitor.settings import Http, HttpSettings
 from foglasso.rounds.options import Options
 from foglasso.settings import Broker, Duration, Metavar, Name, Prefix, Settings
 
@@ -37,7 +38,7 @@ class JobSettings(Settings, Options):
         return Options(**{name: getattr(self, name) for name in Options.model_fields})
 
 
-class CoordinatorSettings(JobSettings):
+class CoordinatorSettings(HttpSettings, JobSettings):
     broker: Broker = Field(description="The uplink broker.")
     prefix: Prefix = "foglasso"
     period: Duration = Field(60, ge=0.001, le=86_400, description="The length of a row.")
@@ -57,6 +58,7 @@ class CoordinatorSettings(JobSettings):
     state: Annotated[Path | None, Metavar("DIR")] = Field(
         None, description="Where results are saved.  [default: the user's state folder]"
     )
+    http: Http = Field(None, description="Serve a live page and /metrics; on loopback, by default.")
     jobs: dict[Name, JobSettings] = Field(default_factory=dict)
 
     @model_validator(mode="before")

@@ -1,5 +1,6 @@
 """`foglasso gateway`: the node, with a link to each broker."""
 
+import contextlib
 import logging
 import sqlite3
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from foglasso import storage
 from foglasso.cli.options import settings_command
 from foglasso.errors import InputError
+from foglasso.monitor.tap import Tap
 from foglasso.settings import state_directory
 from foglasso.uplink.link import Link
 from foglasso.uplink.service import Process, Service, now
@@ -36,7 +38,8 @@ def serve(
         gateway.problem = problem
         tried.set()
 
-    uplink = Service(gateway, settings.uplink)
+    tap = Tap(gateway)
+    uplink = Service(tap, settings.uplink)
     # QoS 0: a clean session gains nothing from more, and brokers drop less of a burst.
     sensors = Link(
         settings.sensors,
@@ -46,11 +49,22 @@ def serve(
         qos=0,
     )
     try:
-        with sensors:
+        with _http(gateway, tap, uplink, settings), sensors:
             tried.wait(FIRST_TRY)
             uplink.run(stop, each_tick)
     finally:
         gateway.site.close(now())
+
+
+def _http(
+    gateway: Gateway, tap: Tap, uplink: Service, settings: GatewaySettings
+) -> contextlib.AbstractContextManager[object]:
+    if settings.http is None:
+        return contextlib.nullcontext()
+    from foglasso.monitor.server import serving
+    from foglasso_gateway.web import site
+
+    return serving(site(gateway, tap, uplink.lock), settings.http, settings.http_name)
 
 
 @settings_command(

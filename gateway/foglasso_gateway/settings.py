@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import ByteSize, Field
 
+from foglasso.monitor.settings import HttpSettings
 from foglasso.settings import Broker, Duration, Filters, Metavar, Name, Prefix, Settings
 from foglasso_gateway.payloads import Rule
 
@@ -18,7 +19,7 @@ class SensorSettings(Settings):
     rules: tuple[Rule, ...] = ()
 
 
-class GatewaySettings(SensorSettings):
+class GatewaySettings(HttpSettings, SensorSettings):
     name: Name = Field(description="This gateway's name, unique in the fleet.")
     uplink: Broker = Field(description="The broker that the coordinator uses; may be the same.")
     state: Annotated[Path | None, Metavar("DIR")] = Field(

@@ -1,0 +1,1 @@
+"""What a coordinator serves when it is given --http."""
