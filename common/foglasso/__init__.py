@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from foglasso import sklearn as sklearn
     from foglasso.library.result import Result
     from foglasso.library.select import select
 
@@ -14,6 +15,8 @@ _HOMES = {"Result": "foglasso.library.result", "select": "foglasso.library.selec
 
 
 def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return importlib.import_module("foglasso.sklearn")
     if name not in _HOMES:
         raise AttributeError(f"module 'foglasso' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES[name]), name)

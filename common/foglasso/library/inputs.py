@@ -1,14 +1,13 @@
-"""Turn what a caller has into tables, targets and shards, or say what is wrong with it."""
+"""Turn what a caller has into a table and its shards, or say what is wrong with it."""
 
 import itertools
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from foglasso.errors import InputError
-from foglasso.rounds.protocol import MAX_TARGETS
-from foglasso.solver.arrays import Floats, Indices
+from foglasso.solver.arrays import Indices
 
 
 def names_of(X: Any) -> tuple[str, ...] | None:
@@ -19,49 +18,37 @@ def names_of(X: Any) -> tuple[str, ...] | None:
 
 
 def as_table(X: Any) -> Any:
-    """A (rows, columns) float64 array, or a sparse matrix. It may share memory with `X`."""
+    """A (rows, columns) array of real numbers, or a sparse matrix. It may share memory with `X`."""
     sparse = hasattr(type(X), "tocsc")
-    table: Any = X if sparse else _as_numbers(X, "X")
-    if table.ndim != 2:
-        raise InputError(f"X must be a table of rows and columns, but its shape is {table.shape}")
-    if 0 in table.shape:
-        raise InputError(f"X is empty: its shape is {table.shape}")
+    table: Any = X if sparse else as_numbers(X, "X")
+    check_shape(table.shape)
     if not sparse:
         return table
     if table.dtype.kind == "c":
         raise InputError("X holds complex numbers")
-    table = table.tocsc().astype(np.float64)
-    table.sum_duplicates()
+    if table.format != "csc" or table.dtype != np.float64 or not table.has_canonical_format:
+        table = table.tocsc().astype(np.float64)
+        table.sum_duplicates()
     return table
 
 
-def as_target(y: Any, rows: int, classes: bool | None) -> tuple[Floats, tuple[Any, ...] | None]:
-    """Numbers for the rounds, with NaN for missing, and the class labels if there are classes.
-
-    Two classes become one column, which is 1 for the second. More become one column each.
-    Labels go in order of first appearance, so that their spelling cannot change any arithmetic.
-    """
-    values = np.asarray(y)
-    if values.ndim not in (1, 2) or len(values) != rows:
-        raise InputError(f"X has {rows} rows, but the shape of y is {values.shape}")
-    if values.shape[1:] == (1,):
-        values = values[:, 0]
-    if classes is None:
-        categorical = str(getattr(y, "dtype", "")) == "category"
-        text = values.dtype.kind == "O" and any(isinstance(v, str | bytes) for v in values.flat)
-        classes = categorical or text or values.dtype.kind in "UST"
-    if not classes:
-        return _as_numbers(y, "y").reshape(values.shape), None
-    if values.ndim != 1:
-        raise InputError(f"class labels must be one column, but the shape of y is {values.shape}")
-    return _one_hot(list(y) if isinstance(y, list | tuple) else values.tolist())
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse what is no table, or an empty one."""
+    if len(shape) != 2:
+        raise InputError(f"X must be a table of rows and columns, but its shape is {shape}")
+    if 0 in shape:
+        raise InputError(f"X is empty: its shape is {shape}")
 
 
-def split(width: int, shards: int, groups: ArrayLike | None) -> list[Indices]:
+def first_infinite(table: Any) -> int | None:
+    """The first column that holds an infinity."""
+    columns = (abs(table) == np.inf).nonzero()[1]
+    return int(columns.min()) if len(columns) else None
+
+
+def cut(width: int, shards: int, groups: ArrayLike | None) -> list[Indices]:
     """The columns of at most `shards` shards of about equal width. No group spans two."""
-    if isinstance(shards, bool) or not isinstance(shards, int | np.integer) or shards < 1:
-        raise InputError(f"shards must be a whole number of at least 1, not {shards!r}")
-    shards = min(int(shards), width)
+    shards = min(shards, width)
     if groups is None:
         edges = [width * shard // shards for shard in range(shards + 1)]
         return [np.arange(start, stop) for start, stop in itertools.pairwise(edges)]
@@ -82,36 +69,22 @@ def as_groups(groups: Any, width: int) -> Indices:
     return numbered
 
 
-def _one_hot(labels: list[Any]) -> tuple[Floats, tuple[Any, ...]]:
-    numbers: dict[Any, int] = {}
-    codes = np.array(
-        [-1 if _is_missing(label) else numbers.setdefault(label, len(numbers)) for label in labels]
-    )
-    if len(numbers) > MAX_TARGETS:
-        raise InputError(
-            f"y has {len(numbers)} different labels; at most {MAX_TARGETS} classes work"
-        )
-    hot = codes == 1 if len(numbers) <= 2 else codes[:, None] == np.arange(len(numbers))
-    target = hot.astype(np.float64)
-    target[codes < 0] = np.nan
-    return target, tuple(numbers)
-
-
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     """None, NaN, or the NA of pandas, which is the one whose comparison with itself is itself."""
     same = value == value
     return value is None or not isinstance(same, bool | np.bool_) or not same
 
 
-def _as_numbers(values: Any, what: str) -> Floats:
+def as_numbers(values: Any, what: str) -> NDArray[Any]:
+    """An array of real numbers, with NaN for missing. `what` is its name in an error."""
     if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), np.nan, _as_numbers(values.data, what))
+        return np.where(np.ma.getmaskarray(values), np.nan, as_numbers(values.data, what))
     try:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"the rows of {what} differ in length") from None
     if array.dtype.kind in "biuf":
-        return array.astype(np.float64, copy=False)
+        return array
     if array.dtype.kind != "O" or array.ndim not in (1, 2):
         raise InputError(f"{what} must hold real numbers, not {array.dtype.name}")
     numbers = np.empty(array.shape, order="F")
@@ -131,4 +104,4 @@ def _column_of_objects(column: Any) -> Any:
     try:
         return column.astype(np.float64)
     except TypeError:
-        return [np.nan if _is_missing(value) else float(value) for value in column]
+        return [np.nan if is_missing(value) else float(value) for value in column]

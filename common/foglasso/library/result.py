@@ -7,6 +7,8 @@ import numpy as np
 
 from foglasso.errors import InputError
 from foglasso.library.inputs import as_table
+from foglasso.library.path import Path
+from foglasso.library.planning import Split
 from foglasso.solver.arrays import Floats, Indices
 
 
@@ -40,6 +42,8 @@ class Result:
     """How many rows had a target."""
     width: int
     """How many columns there were to choose from."""
+    split: Split
+    """How the work was divided."""
     shards: int
     rounds: int
     fetched: int
@@ -48,6 +52,8 @@ class Result:
     """What stands in for a missing cell of each selected column."""
     shortlist_certified: bool | None = None
     """In mode "pruned", whether the Lasso that it pruned was certified."""
+    path: Path | None = field(default=None, repr=False)
+    """The solutions at higher alphas, if they were asked for."""
 
     def predict(self, X: Any) -> Any:
         """The target, or the class, for each row of a table with all the original columns."""

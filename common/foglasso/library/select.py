@@ -1,4 +1,4 @@
-"""`foglasso.select`: the rounds, on a table in this process."""
+"""`foglasso.select`: check what is asked, plan the work, and run it."""
 
 from typing import Any
 
@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from foglasso.errors import InputError
-from foglasso.library.inputs import as_groups, as_table, as_target, names_of, split
+from foglasso.extras import require
+from foglasso.library.by_columns import by_columns
+from foglasso.library.by_rows import by_chunks, by_rows
+from foglasso.library.inputs import as_table, names_of
+from foglasso.library.planning import Split, plan
+from foglasso.library.problem import Problem
 from foglasso.library.result import Result
-from foglasso.rounds.drive import drive, in_turn
-from foglasso.rounds.options import Mode, Options
-from foglasso.rounds.shard import Shard, checked_costs
-from foglasso.selecting import run
-from foglasso.solver.arrays import Indices
-from foglasso.solver.standardise import InfiniteColumn
+from foglasso.library.targets import as_target, holds_classes
+from foglasso.rounds.options import Mode
 
 
 def select(
@@ -29,6 +30,9 @@ def select(
     costs: ArrayLike | None = None,
     classes: bool | None = None,
     refit: float = 0.5,
+    client: Any = None,
+    split: Split | None = None,
+    path: bool = False,
 ) -> Result:
     """Select the columns of `X` that best explain `y`, by the Lasso.
 
@@ -36,80 +40,79 @@ def select(
     centred and divided by its standard deviation, and `y` is centred.
 
     Args:
-        X: An array, DataFrame or sparse matrix. A missing cell takes its column's mean.
+        X: An array, DataFrame, sparse matrix or Dask array. A missing cell takes its column's mean.
         y: Numbers, several columns of numbers, or class labels. Rows without are left out.
         k: How many columns, or groups, to select. With neither `k` nor `alpha`, as many as
             predict held-out rows best, and none if the target is unrelated to the columns.
         alpha: The penalty, instead of `k`.
-        shards: Into how many shards to cut the columns.
+        shards: Into how many shards to cut the columns. By default, whatever should be quickest.
         mode: "exact" proves its answer. "one-shot" is the paper's algorithm, which may not.
             "pruned" drops the least useful of a proved shortlist of `3 * k`.
         l1_ratio: Below 1, the elastic net.
         groups: A label for each column. Columns with the same label are selected together.
         costs: A positive number for each column, which multiplies its penalty.
-        classes: Whether `y` holds class labels. By default, when it is text or categorical.
+        classes: Whether `y` holds class labels. By default, when it is text, categorical,
+            or three or more integer codes that start at 0 or 1 and go no higher than 10.
         refit: How far `coef` lies from the penalised weights towards least squares.
+        client: A `distributed.Client`, whose workers then keep the shards.
+        split: What to divide: "columns" into shards, "rows" into chunks that are summed, or the
+            matrix "products" of one LARS. By default, whatever should be quickest.
+        path: Whether to trace the solutions at higher alphas too, as `Result.path`.
 
     Raises:
         InputError: The data or an option cannot be used.
     """
-    options = Options.checked(k=k, alpha=alpha, mode=mode, l1_ratio=l1_ratio, refit=refit)
-    table, names = as_table(X), names_of(X)
-    rows, width = table.shape
-    target, labels = as_target(y, rows, classes)
-    prices = None if costs is None else checked_costs(costs, width)
-    blocks = None if groups is None else as_groups(groups, width)
-    choices = width if blocks is None else int(blocks.max()) + 1
-    if options.k is not None and options.k > choices:
-        kind = "columns" if blocks is None else "groups"
-        raise InputError(f"k is {options.k}, but X has only {choices} {kind}")
-
-    parts = split(width, 1 if shards is None else shards, blocks)
-    fleet = {
-        str(number): Shard(
-            _columns(table, part),
-            costs=None if prices is None else prices[part],
-            groups=None if blocks is None else blocks[part],
-        )
-        for number, part in enumerate(parts)
-    }
-    widths = {name: shard.width for name, shard in fleet.items()}
-    try:
-        found = drive(run(target, widths, options, metered=False), in_turn(fleet))
-    except InfiniteColumn:
-        index = int(np.min((abs(table) == np.inf).nonzero()[1]))
-        name = index if names is None else repr(names[index])
-        raise InputError(f"column {name} of X holds an infinity; use NaN for missing") from None
-
-    indices, twins = (
-        np.array([parts[int(shard)][index] for shard, index in columns], np.intp)
-        for columns in (found.columns, found.twins)
-    )
-    return Result(
-        indices=indices,
-        names=None if names is None else tuple(names[index] for index in indices),
-        weights=found.weights,
-        coef=found.coef,
-        intercept=found.intercept,
-        alpha=found.alpha,
-        certified=found.certified,
-        shortlist_certified=found.shortlist_certified,
-        r2=found.r2,
-        note=found.note,
-        classes=labels,
-        twins=twins,
-        rows=found.rows,
-        width=width,
-        shards=len(parts),
-        rounds=found.rounds,
-        fetched=found.fetched,
-        means=found.means,
-    )
+    names, is_lazy = names_of(X), hasattr(type(X), "__dask_graph__")
+    terms: dict[str, Any] = {"k": k, "alpha": alpha, "mode": mode, "l1_ratio": l1_ratio}
+    terms |= {"refit": refit, "groups": groups, "costs": costs, "path": path}
+    if is_lazy:
+        return _select_lazy(X, y, names, terms, classes, shards, split, client)
+    table = as_table(X)
+    problem = Problem.checked(table.shape, names, **terms)
+    y = y.compute() if hasattr(type(y), "__dask_graph__") else y
+    classes = holds_classes(y) if classes is None else classes
+    stored = None if isinstance(table, np.ndarray) else table.nnz
+    split, shards = plan(problem, split, shards, threads=_threads(client), stored=stored)
+    if split == "rows":
+        return by_chunks(problem, [(table, y)], classes, shards)
+    target, labels = as_target(y, problem.rows, classes)
+    return by_columns(problem, table, target, labels, shards, client, products=split == "products")
 
 
-def _columns(table: Any, part: Indices) -> Any:
-    """These columns of the table: a view, where they lie side by side."""
-    if len(part) == table.shape[1]:
-        return table
-    start, stop = part[0], part[-1] + 1
-    return table[:, start:stop] if stop - start == len(part) else table[:, part]
+def _select_lazy(
+    X: Any,
+    y: Any,
+    names: tuple[str, ...] | None,
+    terms: dict[str, Any],
+    classes: bool | None,
+    shards: int | None,
+    split: Split | None,
+    client: Any,
+) -> Result:
+    """The same steps on a Dask collection, of which this process sees only what it fetches."""
+    require("distributed", "dask", "a Dask array")
+    from foglasso.library import lazy
+
+    client = client or lazy.default_client()
+    threads = _threads(client)
+    with lazy.computing_on(client):
+        table = lazy.as_lazy_table(X)
+        problem = Problem.checked(table.shape, names, **terms)
+        y, classes = lazy.as_lazy_target(y, classes)
+        split, shards = plan(problem, split, shards, threads=threads, lazy=True)
+        if split == "rows":
+            return by_rows(problem, lazy.summarise_chunks(table, y, problem, classes), shards)
+        target, labels = as_target(np.asarray(y), problem.rows, classes)
+        products = split == "products"
+        return by_columns(problem, table, target, labels, shards, client, products=products)
+
+
+def _threads(client: Any) -> int:
+    """How many threads the client's workers have in all, or 0 without a client."""
+    if client is None:
+        return 0
+    if not hasattr(client, "scatter"):
+        raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
+    from foglasso.library.cluster import threads
+
+    return sum(threads(client).values())
