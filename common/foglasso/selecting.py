@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from foglasso.rounds.options import Options
 from foglasso.rounds.search import OutOfTime, Rounds, Search
 from foglasso.rounds.selection import Selection
-from foglasso.sizing.automatic import Automatic
+from foglasso.sizing.automatic import automatic
 from foglasso.sizing.pruning import pruned
 from foglasso.solver.arrays import Floats
 
@@ -37,7 +37,7 @@ def run(
     }
     search = Search(y, widths, options, metered=metered, selection=selection, store=store)
     if options.k is None and options.alpha is None:
-        return (yield from Automatic(search, y, timed=timed).run())
+        return (yield from automatic(search, y, timed=timed))
     try:
         if options.mode == "one-shot":
             yield from search.one_shot(options.k, options.alpha)

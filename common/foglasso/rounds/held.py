@@ -46,6 +46,13 @@ class Held:
         self.scales = np.concatenate([self.scales, scales])
         self._price()
 
+    def move_to(self, working: WorkingSet) -> None:
+        """Put the held columns in an empty working set, which replaces the present one."""
+        if self.raw:
+            raw = np.array(self.raw)
+            working.add(standardise(raw if self._present is None else raw[:, self._present]).values)
+        self.working = working
+
     def drop(self, shard: str) -> None:
         """Forget a shard's columns."""
         stay = [place for place, (name, _) in enumerate(self.columns) if name != shard]

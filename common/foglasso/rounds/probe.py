@@ -11,8 +11,8 @@ import numpy as np
 
 from foglasso.errors import ProtocolError
 from foglasso.rounds.protocol import COPIES, Probe
-from foglasso.solver.series import ROUND_OFF, STRETCHES, changes, memory, totals
 from foglasso.solver.arrays import Floats, Indices, largest
+from foglasso.solver.series import ROUND_OFF, STRETCHES, changes, quick_memory, slow_memory, totals
 from foglasso.solver.table import BLOCK_CELLS, Table
 
 GUARD = 0.1  # Of the rows. A shorter shift would keep some of a real relation.
@@ -22,6 +22,7 @@ MAX_CHANGES = 8192  # In one view. Among so many, any correlation worth having s
 MAX_CLASSES = 8  # Only the largest classes take part, since each costs as much as a target.
 BATCH_CELLS = 1 << 21  # 16 MB of decoys, or of their correlations, at a time.
 SHORTLIST = 32  # Columns, where only the best few can be looked at closely.
+DRIFTING = 6.0  # Rows of memory. Less is usual in a table whose rows were sorted.
 RESOLUTION = 32  # Peaks travel as whole numbers, with so many to the standard error.
 
 
@@ -59,7 +60,9 @@ def _level_peaks(table: Table, target: Floats, allowed: Indices, *, shuffled: bo
             best = largest(correlations, SHORTLIST, above=-1.0)
             columns = table.standardised(allowed[best])
             left = columns - np.linalg.lstsq(target.T, columns.T, rcond=1e-6)[0].T @ target
-            correlations = correlations[best] / np.sqrt(memory(left))
+            memory = np.maximum(quick_memory(columns), slow_memory(left))
+            drifts = memory > min(DRIFTING, rows / ROWS_PER_SPAN / 2)
+            correlations = correlations[best] / np.sqrt(np.where(drifts, memory, 1.0))
         peaks[copy] = correlations.max()
     return peaks
 

@@ -15,6 +15,7 @@ from foglasso.rounds.selection import TWIN, Selection, refit
 from foglasso.rounds.target import Target
 from foglasso.solver.arrays import Floats, largest, rms
 from foglasso.solver.optimality import is_optimal
+from foglasso.solver.working_set import WorkingSet
 
 T = TypeVar("T")
 Rounds: TypeAlias = Generator[dict[str, Request], dict[str, Reply], T]
@@ -79,6 +80,11 @@ class Search:
         search.missing, search.rounds = self.missing, self.rounds
         search.fetched = self.fetched if self.metered else 0
         return search
+
+    def regress(self, working: WorkingSet) -> None:
+        """From now on solve the problem of this empty working set, on the same held columns."""
+        self.held.move_to(working)
+        self._stale = True
 
     def settle(self, k: int | None = None, alpha: float | None = None) -> Rounds[None]:
         """Run rounds until the solution for `k`, or at `alpha`, is proved on every shard."""

@@ -2,15 +2,23 @@
 
 import numpy as np
 
+from foglasso.rounds.probe import ROWS_PER_SPAN
 from foglasso.rounds.protocol import Levels, Probe
 from foglasso.rounds.search import Rounds, Search
-from foglasso.rounds.probe import ROWS_PER_SPAN
-from foglasso.solver.series import STRETCHES, changes, is_sorted, memory, stretches, totals
 from foglasso.solver.arrays import Floats, rms
+from foglasso.solver.series import (
+    STRETCHES,
+    changes,
+    is_sorted,
+    quick_memory,
+    slow_memory,
+    stretches,
+    totals,
+)
 
-FORGETFUL = 2.0  # White noise shows more memory than this about once in 100 windows.
+FORGETFUL = 2.0  # Rows. Pieces of a target with less memory than this keep nearly all of it.
 # By the number of views: what an unrelated target scores in about 3 windows of 100.
-CHANCE = (np.inf, 2.5, 3.0, 3.3, 3.6, 3.8, 4.0)
+CHANCE = (np.inf, 2.5, 3.1, 3.4, 3.6, 3.7, 4.0)
 
 
 def tracks(target: Floats, predicted: Floats) -> bool:
@@ -49,9 +57,17 @@ def score(peaks: Floats) -> float:
 def _views(target: Floats, *, timed: bool) -> Probe:
     """Judge a target without memory by its values, and any other by its changes."""
     levels: Levels | None = "sorted" if not timed and is_sorted(target) else None
-    longest = target.shape[1] // ROWS_PER_SPAN
-    worth = np.average(memory(target), weights=target.var(axis=1))
-    if not levels and worth < FORGETFUL:
+    shares = target.var(axis=1)
+    quick, slow = quick_memory(target) @ shares, slow_memory(target) @ shares
+    if not levels and quick < FORGETFUL and slow < 2 * FORGETFUL:
         return Probe(levels="pieces")
-    spans = {span for span in (1, 4, longest // 4, longest // 2, longest) if 0 < span <= longest}
-    return Probe(levels=levels, spans=sorted(spans))
+    longest = target.shape[1] // ROWS_PER_SPAN
+    spans = {longest // 16, longest // 4, longest // 2, longest} - {0, 1}
+    spans = {span for span in spans if not _only_at_the_ends(target, span)}
+    return Probe(levels=levels, spans=(1, *sorted(spans)) if longest else ())
+
+
+def _only_at_the_ends(target: Floats, span: int) -> bool:
+    """A change that an end cuts short resembles any other cut there, and none of its shifts."""
+    sizes = np.sum(changes(totals(target), span) ** 2, axis=0)
+    return bool(sizes[2 * span : -2 * span].sum() <= 0.1 * sizes.sum())

@@ -56,11 +56,12 @@ def pruned(search: Search, k: int, at_least: int = 0) -> Rounds[Selection]:
         cut_short = True
     shortlist = search.selection(cut_short)
     held = search.held
-    places = _down_to(k, held, np.flatnonzero(held.working.solution.weights.any(axis=0)))
+    places = np.flatnonzero(held.working.solution.weights.any(axis=0))
+    places = next((few for few in eliminate(held, places) if held.penalty.count(few) <= k), places)
     weights = np.zeros(held.working.correlations.shape)
     weights[:, places] = least_squares(held.working, places)
     held.working.solution = Solution(shortlist.alpha, weights)
-    count = len(np.unique(held.penalty.block_of[places]))
+    count = held.penalty.count(places)
     note = f"Pruned by least squares from a certified shortlist of {len(shortlist.columns)}."
     if not shortlist.certified or not count:
         note = shortlist.note or note
@@ -69,9 +70,3 @@ def pruned(search: Search, k: int, at_least: int = 0) -> Rounds[Selection]:
     return replace(
         search.selection(), certified=False, shortlist_certified=shortlist.certified, note=note
     )
-
-
-def _down_to(k: int, held: Held, places: Indices) -> Indices:
-    blocks = held.penalty.block_of
-    fewer = (rest for rest in eliminate(held, places) if len(np.unique(blocks[rest])) <= k)
-    return next(fewer, places)

@@ -36,6 +36,10 @@ class Penalty:
         """Every column of these blocks."""
         return np.flatnonzero(np.isin(self.block_of, blocks)) if self.grouped else blocks
 
+    def count(self, columns: Indices) -> int:
+        """How many blocks these columns belong to."""
+        return len(np.unique(self.block_of[columns])) if self.grouped else len(columns)
+
     def norms(self, values: Floats) -> Floats:
         """The Euclidean norm of each block."""
         norms: Floats = np.abs(values[0]) if len(values) == 1 else np.linalg.norm(values, axis=0)

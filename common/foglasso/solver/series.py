@@ -8,18 +8,16 @@ STRETCHES = 16  # Long enough to outlast short memory, and enough of them to cou
 ROUND_OFF = 1e-7  # Of a standardised series. A root would blow it up to the size of a real change.
 
 
-def memory(series: Floats) -> Floats:
-    """For each centred series, how many of its rows are worth one independent row.
+def quick_memory(series: Floats) -> Floats:
+    """For each centred series, how many rows are worth one independent row, by their neighbours."""
+    lagged = _dot(series[:, 1:], series[:, :-1]) / _power(series)
+    return np.maximum((1 + lagged) / (1 - lagged), 1.0)
 
-    Neighbouring rows reveal quick memory, and the means of long stretches a drift under noise.
-    """
-    rows = series.shape[1]
-    power = np.maximum(np.einsum("ij,ij->i", series, series), rows * ROUND_OFF**2)
-    lagged = np.einsum("ij,ij->i", series[:, 1:], series[:, :-1]) / power
-    sums = stretches(series, min(STRETCHES, rows)).sum(axis=2)
-    slow = np.einsum("ij,ij->i", sums, sums) / power
-    worth: Floats = np.maximum(np.maximum((1 + lagged) / (1 - lagged), slow), 1.0)
-    return worth
+
+def slow_memory(series: Floats) -> Floats:
+    """The same by the means of long stretches, which reveal a drift under noise."""
+    sums = stretches(series, min(STRETCHES, series.shape[1])).sum(axis=2)
+    return np.maximum(_dot(sums, sums) / _power(series), 1.0)
 
 
 def stretches(series: Floats, count: int) -> Floats:
@@ -50,8 +48,17 @@ def changes(sums: Floats, span: int, stride: int = 1) -> Floats:
 
 
 def is_sorted(target: Floats) -> bool:
-    """Whether the rows were sorted by the target: it only rises or falls, or goes class by class."""
+    """Whether the target only rises, only falls, or goes through its classes one by one."""
     steps = np.diff(target)
     if len(target) == 1:
         return bool((steps >= 0).all() or (steps <= 0).all())
     return int(np.count_nonzero(steps.any(axis=0))) < len(target)
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", left, right)
+    return products
+
+
+def _power(series: Floats) -> Floats:
+    return _dot(series, series) + series.shape[1] * ROUND_OFF**2

@@ -1,12 +1,13 @@
 """Solve a penalised regression from its Gram matrix, at an alpha or for k blocks."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from foglasso.solver.arrays import Floats
 from foglasso.solver.descent import descend
-from foglasso.solver.lars import FLOOR, lars, stop_at
+from foglasso.solver.lars import FLOOR, Knot, lars, stop_at
 from foglasso.solver.penalty import Penalty
 
 NEAR = 1e-6  # On a curved path, a block this close to alpha, relatively, is "about to enter".
@@ -34,13 +35,21 @@ def solve(
     `gram` is `Z'Z / n` and `correlations` is `y'Z / n`, as a (targets, columns) array. `hint` is
     the solution of a similar problem on the same columns.
     """
-    if len(correlations) == 1 and penalty.l1_ratio == 1 and not penalty.grouped:
-        # Dividing a column by its cost turns a weighted Lasso into a plain one.
-        costs = penalty.costs
-        path = lars(correlations[0] / costs, lambda j: gram[j] / (costs * costs[j]), alpha)
-        knot = stop_at(path, k)
-        return Solution(knot.alpha, (knot.weights / costs)[None])
+    if is_straight(correlations, penalty):
+        knot = stop_at(knots(gram, correlations, penalty, alpha), k)
+        return Solution(knot.alpha, (knot.weights / penalty.costs)[None])
     return _CurvedPath(gram, correlations, penalty, k).search(alpha, hint)
+
+
+def is_straight(correlations: Floats, penalty: Penalty) -> bool:
+    """Whether the path is made of straight segments, so that LARS can follow it."""
+    return len(correlations) == 1 and penalty.l1_ratio == 1 and not penalty.grouped
+
+
+def knots(gram: Floats, correlations: Floats, penalty: Penalty, alpha: float) -> Iterator[Knot]:
+    """A straight path, with each column divided by its cost, which makes the Lasso a plain one."""
+    costs = penalty.costs
+    return lars(correlations[0] / costs, lambda j: gram[j] / (costs * costs[j]), alpha)
 
 
 class _Trial(NamedTuple):
