@@ -20,16 +20,12 @@ def describe(
 ) -> Result:
     """`names` has the gateway, if any, and the name of each of the selection's columns."""
     twins = [n for c, (_, n) in zip(selection.columns, names, strict=True) if c in selection.twins]
-    notes = [selection.note] if selection.note else []
-    notes += [
-        f"{name} merely repeats the target; --exclude {shlex.quote(name)} bars it."
-        for name in twins
-    ]
     return Result(
         job=job,
         target=target,
         mode=mode,
         certified=selection.certified,
+        shortlist_certified=selection.shortlist_certified,
         alpha=selection.alpha,
         window=Window(rows=selection.rows),
         channels=channels,
@@ -43,5 +39,14 @@ def describe(
         intercept=selection.intercept,
         r2=Accuracy(fitted=selection.r2 if np.isfinite(selection.r2) else None),
         twins=twins,
-        note=" ".join(notes) or None,
+        note=with_twins(selection.note, twins),
     )
+
+
+def with_twins(note: str | None, twins: Sequence[str]) -> str | None:
+    """A selection's note, followed by a warning of each channel that is the target in disguise."""
+    warnings = [
+        f"{name} merely repeats the target; --exclude {shlex.quote(name)} bars it."
+        for name in twins
+    ]
+    return " ".join(filter(None, [note, *warnings])) or None

@@ -13,9 +13,15 @@ def render(result: Result) -> Group:
         [pick.channel, *([pick.gateway or ""] * fleet), f"{pick.weight:+.4g}", f"{pick.coef:+.4g}"]
         for pick in result.selected
     ]
+    return around(table(["channel", *(["gateway"] * fleet)], ["weight", "coef"], rows), result)
+
+
+def around(picks: RenderableType, result: Result) -> Group:
+    """The table of a result's picks, between its headline and the rest of what it says."""
+    fleet = result.gateways is not None
     parts: list[RenderableType] = [line(result.summary, "bold" if result.certified else "yellow")]
-    if rows:
-        parts += ["", table(["channel", *(["gateway"] * fleet)], ["weight", "coef"], rows), ""]
+    if result.selected:
+        parts += ["", picks, ""]
     sentences = [_accuracy(result.r2, fleet), *_traffic(result.traffic)]
     if result.gateways and result.gateways.missing:
         sentences.append(f"Missing gateways: {', '.join(result.gateways.missing)}")
