@@ -10,9 +10,9 @@ from foglasso.rounds.search import OutOfTime, Rounds, Search
 from foglasso.rounds.selection import Selection
 from foglasso.sizing.evidence import stands_out, tracks
 from foglasso.sizing.holdout import Holdout, rows_to_hold_out
-from foglasso.sizing.pruning import eliminate, least_squares, pruned
+from foglasso.sizing.pruning import eliminate, pruned
+from foglasso.sizing.significance import misfit, significant
 from foglasso.sizing.validation import (
-    ROUND_OFF,
     Model,
     best,
     path,
@@ -20,10 +20,10 @@ from foglasso.sizing.validation import (
     still_improving,
     validate,
 )
-from foglasso.solver.arrays import Floats, Indices, rms
+from foglasso.solver.arrays import Floats
 from foglasso.solver.working_set import WorkingSet
 
-FEWEST_ROWS = 8  # With fewer, even a perfect correlation is too often chance.
+FEWEST_ROWS = 10  # With fewer, even a perfect correlation is too often chance.
 FIRST_K = 8
 MAX_K = 256  # Whoever needs more channels than this can say so.
 AS_GOOD = 1.05  # The final selection may fit this much worse than the one that was validated.
@@ -122,13 +122,18 @@ class _Attempt:
             yield from self.search.one_shot(chosen.size)
             return self.search.selection()
 
-        # Channels enter in another order on all the rows, so k may have to rise a little.
         self._use_all_rows()
-        k, bar = chosen.size, AS_GOOD * _misfit(held.working, chosen.places)
+        width = sum(peer.width for peer in self.search.peers.values())
+        most = min(chosen.size + 2 * FIRST_K, models[-1].size)
+        sure = significant(held.working, held.penalty, most, width)
+        k = max(chosen.size, held.penalty.count(sure))
+        bar = AS_GOOD * min(misfit(held.working, chosen.places), misfit(held.working, sure))
+
+        # Channels enter in another order on all the rows, so k may have to rise a little.
         for _ in range(1 + MAX_RAISES):
             yield from self.search.settle(k)
             in_use = np.flatnonzero(held.working.solution.weights.any(axis=0))
-            if k == MAX_K or _misfit(held.working, in_use) <= bar:
+            if k == MAX_K or misfit(held.working, in_use) <= bar:
                 break
             k = min(math.ceil(RAISE * k), MAX_K)
         found = self.search.selection()
@@ -155,9 +160,3 @@ class _Attempt:
     def _check_shards(self) -> None:
         if len(self.search.missing) > self._missing:
             raise _ShardLost
-
-
-def _misfit(working: WorkingSet, places: Indices) -> float:
-    """The share of the target's variance that least squares on these columns leaves."""
-    explained = np.vdot(least_squares(working, places), working.correlations[:, places])
-    return max(1 - float(explained) / rms(working.target) ** 2, 1000 * ROUND_OFF)

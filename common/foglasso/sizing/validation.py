@@ -16,8 +16,9 @@ from foglasso.solver.working_set import WorkingSet
 
 ALPHAS = 16  # Points tried on a curved path.
 SPACING = 1.04  # Sizes nearer than this predict alike, so only one of them is tried.
-CHANCE = 4  # A useless column can lower the error by so many rows' worth.
-MAX_TOLERANCE = 0.02
+LUCK, MAX_TOLERANCE = 4, 0.02  # A useless column can lower the error by so many rows' worth.
+FREE, CHARGE = 10, 0.1  # Past 10 channels, twice as many must cut the error by 7%.
+PATIENCE = 8  # Channels. Proxies for a common factor can fill so many places without any gain.
 ROUND_OFF = 1e-12  # Of the target's variance.
 
 
@@ -67,15 +68,15 @@ def validate(holdout: Holdout, penalty: Penalty, subsets: Iterable[Indices]) -> 
 
 
 def best(models: list[Model], holdout: Holdout) -> Model:
-    """The smallest model whose error is the least, give or take what chance would move."""
-    tolerance = min(CHANCE / holdout.unseen_target.shape[1], MAX_TOLERANCE)
-    bar = min(model.error for model in models) * (1 + tolerance)
-    return next(model for model in models if model.error <= bar)
+    """The smallest model whose error, with a charge for its size, is as low as any but for luck."""
+    tolerance = min(LUCK / holdout.unseen_target.shape[1], MAX_TOLERANCE)
+    costs = np.array([model.error * max(model.size, FREE) ** CHARGE for model in models])
+    return models[int(np.argmax(costs <= costs.min() * (1 + tolerance)))]
 
 
 def still_improving(models: list[Model], size: int) -> bool:
-    """Whether the sizes from half of `size` up do better than all below, by either measure."""
-    small = [model for model in models if 2 * model.size <= size]
+    """Whether the last sizes up to `size` do better than all before them, by either measure."""
+    small = [model for model in models if model.size <= size - max(size // 3, PATIENCE)]
     least_error = min((model.error for model in small), default=math.inf)
     least_jitter = min((model.jitter for model in small), default=math.inf)
     return any(m.error < least_error or m.jitter < least_jitter for m in models[len(small) :])
