@@ -166,7 +166,7 @@ class Search:
         held, working = self.held, self.held.working
         alpha, weights = working.solution
         rows = working.target.shape[1]
-        left = self.residual @ working.columns.T / rows
+        left = working.correlate(self.residual)
         optimal = is_optimal(held.penalty, left, weights, alpha)
 
         lengths = np.linalg.norm(weights, axis=0)
@@ -186,9 +186,7 @@ class Search:
             coef=coef.T.reshape(shape),
             intercept=intercept if self._shape[1:] else float(intercept[0]),
             means=held.means[chosen],
-            raw=np.array([held.raw[place] for place in chosen]).reshape(
-                len(chosen), self._shape[0]
-            ),
+            raw=tuple(held.raw[place] for place in chosen.tolist()),
             twins=tuple(columns[place] for place in twins),
             alpha=alpha,
             certified=proved and optimal and not (self.missing and not self.peers),

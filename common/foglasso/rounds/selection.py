@@ -26,8 +26,8 @@ class Selection:
     """`coef` and `intercept` predict the target from raw values."""
     means: Floats
     """What stands in for a missing cell of each column."""
-    raw: Floats
-    """(columns, all rows), with NaN where a cell is missing."""
+    raw: tuple[Floats, ...]
+    """Each column on all rows, with NaN where a cell is missing."""
     twins: tuple[Column, ...]
     """The selected columns that merely repeat the target."""
     alpha: float

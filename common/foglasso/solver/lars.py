@@ -27,11 +27,16 @@ class Knot(NamedTuple):
 
 
 def lars(
-    correlations: Floats, gram_row: Callable[[int], Floats], alpha: float = 0.0
+    correlations: Floats,
+    gram_row: Callable[[int], Floats],
+    alpha: float = 0.0,
+    start: Knot | None = None,
 ) -> Iterator[Knot]:
-    """Yield the path's knots, from the empty model down to `alpha` or to the floor."""
+    """Yield the path's knots, from `start` or the empty model, down to `alpha` or the floor."""
     path = _Path(correlations, gram_row)
     end = max(alpha, FLOOR * path.alpha)
+    if start is not None:
+        path.resume(start)
     yield Knot(max(path.alpha, end), path.weights)
     if path.alpha <= end:
         return
@@ -77,6 +82,14 @@ class _Path:
         self._rows = np.empty((32, len(correlations)))
         self._factor = Cholesky()
         self._redundant: list[int] = []
+
+    def resume(self, knot: Knot) -> None:
+        """Go straight to a point that is known to lie on the path."""
+        for column in np.flatnonzero(knot.weights).tolist():
+            self._add(column)
+        self.alpha, self.weights = knot
+        fitted = self.weights[self._active] @ self._rows[: len(self._active)]
+        self._correlations = self._first_correlations - fitted
 
     def heading(self) -> tuple[Floats, Floats]:
         """How the active weights rise, and how all correlations fall, in a step of 1."""

@@ -8,6 +8,7 @@ import numpy as np
 from foglasso.solver.arrays import Floats
 from foglasso.solver.descent import descend
 from foglasso.solver.lars import FLOOR, Knot, lars, stop_at
+from foglasso.solver.leap import leap
 from foglasso.solver.penalty import Penalty
 
 NEAR = 1e-6  # On a curved path, a block this close to alpha, relatively, is "about to enter".
@@ -35,10 +36,19 @@ def solve(
     `gram` is `Z'Z / n` and `correlations` is `y'Z / n`, as a (targets, columns) array. `hint` is
     the solution of a similar problem on the same columns.
     """
-    if is_straight(correlations, penalty):
-        knot = stop_at(knots(gram, correlations, penalty, alpha), k)
-        return Solution(knot.alpha, (knot.weights / penalty.costs)[None])
-    return _CurvedPath(gram, correlations, penalty, k).search(alpha, hint)
+    if not is_straight(correlations, penalty):
+        return _CurvedPath(gram, correlations, penalty, k).search(alpha, hint)
+    if not len(gram):
+        return Solution(alpha, correlations)
+    # Dividing each column by its cost turns a weighted Lasso into a plain one.
+    costs, first = penalty.costs, correlations[0] / penalty.costs
+    if (costs != 1).any():
+        gram = gram / np.outer(costs, costs)
+    near = Knot(hint.alpha, hint.weights[0]) if hint else Knot(0.0, np.zeros(len(gram)))
+    knot, arrived = leap(gram, first, k, alpha, near)
+    if knot is None or not arrived:
+        knot = stop_at(lars(first, gram.__getitem__, alpha, start=knot), k)
+    return Solution(knot.alpha, (knot.weights / costs)[None])
 
 
 def is_straight(correlations: Floats, penalty: Penalty) -> bool:

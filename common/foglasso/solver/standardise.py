@@ -22,41 +22,67 @@ class Standardised(NamedTuple):
     scales: Floats
 
 
+class Shifted(NamedTuple):
+    """Columns moved near to zero, with no missing cell. A constant one is all zeros."""
+
+    values: Floats
+    shifts: Floats
+    means: Floats
+    scales: Floats
+    units: Floats
+    """`values = raw / units - shifts`. A unit is 1, or a power of two for extreme numbers."""
+
+
 def standardise(raw: Floats) -> Standardised:
     """Give each of the (columns, rows) mean 0 and standard deviation 1."""
+    values, shifts, means, scales, units = shift(raw)
+    values -= means[:, None]
+    values *= (1 / scales)[:, None]
+    return Standardised(values, (shifts + means) * units, scales * units)
+
+
+def shift(raw: Floats) -> Shifted:
+    """The half of standardising that a product with a centred vector needs."""
     with np.errstate(all="ignore"):
-        values, means, scales = _centre(raw)
-        extreme = np.flatnonzero(~((scales > 1 / SAFE) & (scales < SAFE)))
+        values, shifts, means, scales = _subtract_first(raw)
         units = np.ones(len(raw))
-        if len(extreme):
-            peaks = np.fmax.reduce(np.abs(raw[extreme]), axis=1, initial=0.0)
+        (odd,) = (~((scales > 1 / SAFE) & (scales < SAFE))).nonzero()
+        if len(odd):
+            odd = odd[values[odd].any(axis=1) | (np.abs(shifts[odd]) == np.inf)]
+        if len(odd):
+            peaks = np.fmax.reduce(np.abs(raw[odd]), axis=1)
             if np.isinf(peaks).any():
                 raise InfiniteColumn("a column holds an infinity; use NaN for a missing value")
-            units[extreme] = np.ldexp(0.5, np.frexp(peaks)[1])  # A power of two loses no digits.
-            again = _centre(raw[extreme] / units[extreme, None])
-            values[extreme], means[extreme], scales[extreme] = again
-            scales[scales == 0] = np.inf
-        values *= (1 / scales)[:, None]
-        return Standardised(values, means * units, scales * units)
+            units[odd] = np.ldexp(0.5, np.frexp(peaks)[1])
+            again = _subtract_first(raw[odd] / units[odd, None])
+            values[odd], shifts[odd], means[odd], scales[odd] = again
+        scales[scales == 0] = np.inf
+    return Shifted(values, shifts, means, scales, units)
 
 
-def _centre(raw: Floats) -> Standardised:
-    """Subtract a value of each column, which is exact on a large offset, and then the mean."""
+def squares(values: Floats) -> Floats:
+    """The sum of squares of each of the (columns, rows)."""
+    if values.strides[1] == values.itemsize:  # A stack of dot products is twice as fast.
+        return (values[:, None, :] @ values[:, :, None])[:, 0, 0]
+    sums: Floats = np.einsum("ij,ij->i", values, values)
+    return sums
+
+
+def _subtract_first(raw: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Subtract each column's first value. That is exact on a large offset, as a mean is not."""
     rows = raw.shape[1]
-    ones = np.ones(rows)
-    shifts = raw[:, 0]
-    values = raw - shifts[:, None]
+    ones, shifts = np.ones(rows), raw[:, 0].copy()
+    (late,) = np.isnan(shifts).nonzero()
+    if len(late):
+        firsts = raw[late, np.isnan(raw[late]).argmin(axis=1)]
+        shifts[late] = np.where(np.isnan(firsts), 0.0, firsts)
+    values = np.subtract(raw, shifts[:, None], order="C")
     means = values @ ones / rows
-    if np.isfinite(means).all():
-        values -= means[:, None]
-    else:
-        missing = np.isnan(raw)
-        shifts = np.nan_to_num(raw[np.arange(len(raw)), missing.argmin(axis=1)])
-        np.subtract(raw, shifts[:, None], out=values)
-        np.copyto(values, 0.0, where=missing)
-        means = values @ ones / np.maximum(rows - np.count_nonzero(missing, axis=1), 1)
-        values -= means[:, None]
-        np.copyto(values, 0.0, where=missing)
-    return Standardised(
-        values, shifts + means, np.sqrt(np.einsum("ij,ij->i", values, values) / rows)
-    )
+    if np.isnan(means @ means):
+        cells = values.reshape(-1)
+        (missing,) = np.isnan(raw).reshape(-1).nonzero()
+        gaps = np.diff(missing.searchsorted(np.arange(0, cells.size + 1, rows)))
+        cells[missing] = 0.0
+        means = values @ ones / np.maximum(rows - gaps, 1)
+        cells[missing] = means.repeat(gaps)
+    return values, shifts, means, np.sqrt(squares(values) / rows - means * means)

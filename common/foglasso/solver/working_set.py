@@ -12,22 +12,21 @@ class WorkingSet:
 
     def __init__(self, target: Floats) -> None:
         self.target = target
-        self.columns = np.empty((0, target.shape[1]))
         self.gram = np.empty((0, 0))
         self.correlations = np.empty((len(target), 0))
-        self.solution = Solution(0.0, np.empty((len(target), 0)))
+        self.solution = Solution(0.0, self.correlations)
+        self._blocks: list[tuple[slice, Floats]] = []  # As they came, so that none is copied.
 
     def add(self, columns: Floats) -> None:
         """Take in standardised (columns, rows), with weights of zero."""
-        old, rows = self.columns.shape
-        size = old + len(columns)
-        gram = np.empty((size, size))
+        old, rows = len(self.gram), columns.shape[1]
+        new = slice(old, old + len(columns))
+        self._blocks.append((new, columns))
+        gram = np.empty((new.stop, new.stop))
         gram[:old, :old] = self.gram
-        gram[:old, old:] = self.columns @ columns.T / rows
-        gram[old:, :old] = gram[:old, old:].T
-        gram[old:, old:] = columns @ columns.T / rows
+        gram[new] = self.correlate(columns)
+        gram[:old, new] = gram[new, :old].T
         self.gram = gram
-        self.columns = np.concatenate([self.columns, columns]) if old else columns
         self.correlations = np.concatenate([self.correlations, self.target @ columns.T / rows], 1)
         weights = np.zeros(self.correlations.shape)
         weights[:, :old] = self.solution.weights
@@ -35,14 +34,27 @@ class WorkingSet:
 
     def keep(self, positions: Indices) -> None:
         """Forget all columns but these."""
-        self.columns = self.columns[positions]
+        if self._blocks:
+            columns = np.concatenate([block for _, block in self._blocks])
+            self._blocks = [(slice(0, len(positions)), columns[positions])]
         self.gram = self.gram[positions][:, positions]
         self.correlations = self.correlations[:, positions]
         self.solution = Solution(self.solution.alpha, self.solution.weights[:, positions])
+
+    def correlate(self, vectors: Floats) -> Floats:
+        """`vectors @ Z / n`, for (vectors, rows)."""
+        products = np.empty((len(vectors), self._blocks[-1][0].stop if self._blocks else 0))
+        for places, block in self._blocks:
+            np.matmul(vectors, block.T, out=products[:, places])
+        products /= vectors.shape[1]
+        return products
 
     def solve(self, penalty: Penalty, k: int | None, alpha: float) -> Floats:
         """Update `solution`, and return its residual."""
         self.solution = solve(
             self.gram, self.correlations, penalty, k=k, alpha=alpha, hint=self.solution
         )
-        return self.target - self.solution.weights @ self.columns
+        residual = self.target
+        for places, block in self._blocks:
+            residual = residual - self.solution.weights[:, places] @ block
+        return residual

@@ -1,0 +1,264 @@
+"""The other Lasso solvers, each used as efficiently as we know how, and the way they are timed.
+
+This file imports nothing of foglasso, because adelie runs it in an environment of its own:
+
+    python -m benchmarks.selection_peers FOLDER
+"""
+
+import json
+import math
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+SAME_OBJECTIVE = 1e-6
+TOLERANCES = [10.0**-power for power in range(1, 15)]
+PATIENCE = 3.0  # Seconds for one fit. A peer that needs longer is not the fastest.
+
+
+class Job(NamedTuple):
+    """A raw table, and the answer that a peer has to match."""
+
+    X: Any
+    y: np.ndarray
+    k: int
+    alpha: float
+    objective: float
+    l1_ratio: float = 1.0
+    group_size: int = 1
+
+
+def best_time(work: Callable[[], object], budget: float = 0.3) -> float:
+    """The least CPU time of at least two runs, and of as many as fit the budget."""
+    times: list[float] = []
+    while len(times) < 2 or (sum(times) < budget and len(times) < 200):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def standardised(X: Any) -> Any:
+    """One column-major copy, worked on in place. A sparse table is scaled but not centred."""
+    rows = X.shape[0]
+    share = np.full(rows, 1 / rows)
+    if sparse.issparse(X):
+        Z = X.tocsc().astype(np.float64)
+        variances = share @ Z.power(2) - (share @ Z) ** 2
+        Z.data *= np.repeat(_inverse_root(variances), np.diff(Z.indptr))
+        return Z
+    means = share @ X
+    Z = np.subtract(X, means, order="F")
+    if np.isnan(means).any():
+        missing = np.isnan(X)
+        np.copyto(Z, X)
+        np.copyto(Z, 0.0, where=missing)
+        means = (share @ Z) * rows / np.maximum(rows - missing.sum(axis=0), 1)
+        Z -= means
+        np.copyto(Z, 0.0, where=missing)
+    variances = np.einsum("ij,ij->j", Z, Z) / rows
+    Z *= _inverse_root(np.where(variances > 1e-24 * means**2, variances, 0.0))
+    return Z
+
+
+def _inverse_root(variances: np.ndarray) -> np.ndarray:
+    return 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
+
+
+def objective(job: Job, Z: Any, weights: np.ndarray) -> float:
+    """The penalised squared error of weights on the standardised table."""
+    lengths = np.linalg.norm(weights.reshape(-1, job.group_size), axis=1)
+    penalty = job.l1_ratio * math.sqrt(job.group_size) * lengths.sum()
+    penalty += (1 - job.l1_ratio) / 2 * (weights @ weights)
+    return float(np.var(job.y - Z @ weights) / 2 + job.alpha * penalty)
+
+
+class Peer:
+    """Making one standardises the table. Each `fit` starts from the one before."""
+
+    def __init__(self, job: Job, tolerance: float) -> None:
+        self.job, self.tolerance = job, tolerance
+        self.Z, self.y = standardised(job.X), job.y - job.y.mean()
+        self.sparse = sparse.issparse(self.Z)
+        self.tall = not self.sparse and len(self.y) > 20 * self.Z.shape[1]
+        self.model: Any = None
+
+    def make(self) -> Any:
+        raise NotImplementedError
+
+    def fit(self, alpha: float) -> np.ndarray:
+        self.model = self.model or self.make()
+        self.model.alpha = alpha
+        return np.asarray(self.model.fit(self.Z, self.y).coef_)
+
+    def first_alpha(self) -> float:
+        return float(np.abs(self.y @ self.Z).max() / len(self.y))
+
+    def find_k(self) -> None:
+        """Halve alpha until there are k columns or more, then bisect."""
+        low, high = 0.0, self.first_alpha()
+        for _ in range(20):
+            alpha = math.sqrt(low * high) or high / 2
+            count = np.count_nonzero(self.fit(alpha))
+            if count == self.job.k:
+                return
+            low, high = (alpha, high) if count > self.job.k else (low, alpha)
+
+
+class Descent(Peer):
+    def make(self) -> Any:
+        from sklearn.linear_model import ElasticNet
+
+        return ElasticNet(
+            l1_ratio=self.job.l1_ratio,
+            fit_intercept=self.sparse,
+            precompute=self.tall and self.Z.T @ self.Z,
+            copy_X=False,
+            tol=self.tolerance,
+            max_iter=20_000,
+            warm_start=True,
+        )
+
+    def fit(self, alpha: float) -> np.ndarray:
+        self.model = self.model or self.make()
+        self.model.alpha = alpha
+        return np.asarray(self.model.fit(self.Z, self.y, check_input=False).coef_)
+
+
+class Lars(Peer):
+    def fit(self, alpha: float, steps: int = 10_000) -> np.ndarray:
+        from sklearn.linear_model import LassoLars
+
+        model = LassoLars(
+            alpha, fit_intercept=False, precompute=self.tall, max_iter=steps, fit_path=False
+        )
+        model.copy_X = not alpha  # It permutes the columns, which matters only if we fit again.
+        return np.ravel(model.fit(self.Z, self.y).coef_)
+
+    def find_k(self) -> None:
+        """Take k steps, and two more for each column that has left."""
+        steps = self.job.k
+        for _ in range(20):
+            short = self.job.k - np.count_nonzero(self.fit(0.0, steps))
+            if short <= 0:
+                return
+            steps += 2 * int(short)
+
+
+class Celer(Peer):
+    def make(self) -> Any:
+        import celer
+
+        shared = {"tol": self.tolerance, "fit_intercept": self.sparse, "warm_start": True}
+        if self.job.group_size > 1:
+            weights = np.full(self.Z.shape[1] // self.job.group_size, self.job.group_size**0.5)
+            return celer.GroupLasso(self.job.group_size, weights=weights, **shared)
+        if self.job.l1_ratio < 1:
+            return celer.ElasticNet(l1_ratio=self.job.l1_ratio, **shared)
+        return celer.Lasso(**shared)
+
+
+class Skglm(Peer):
+    def make(self) -> Any:
+        import skglm
+
+        tolerance = 10 * self.tolerance * self.job.alpha  # Its tolerance is absolute.
+        shared = {"tol": tolerance, "fit_intercept": self.sparse, "warm_start": True}
+        if self.job.group_size > 1:
+            weights = np.full(self.Z.shape[1] // self.job.group_size, self.job.group_size**0.5)
+            return skglm.GroupLasso(self.job.group_size, weights=weights, **shared)
+        if self.job.l1_ratio < 1:
+            return skglm.ElasticNet(l1_ratio=self.job.l1_ratio, **shared)
+        return skglm.Lasso(**shared)
+
+
+class Adelie(Peer):
+    """It centres by itself, so a whole dense table needs no copy: its scales become penalties."""
+
+    def __init__(self, job: Job, tolerance: float) -> None:
+        self.scales = None
+        if not sparse.issparse(job.X) and job.l1_ratio == job.group_size == 1:
+            means = np.full(len(job.y), 1 / len(job.y)) @ job.X
+            if not np.isnan(means).any():
+                variances = np.einsum("ij,ij->j", job.X, job.X) / len(job.y) - means**2
+                self.scales = np.sqrt(np.where(variances > 1e-12 * means**2, variances, 1.0))
+                self.job, self.tolerance, self.model = job, tolerance, None
+                self.Z, self.y = job.X, job.y - job.y.mean()
+                return
+        super().__init__(job, tolerance)
+
+    def first_alpha(self) -> float:
+        scales = 1.0 if self.scales is None else self.scales
+        return float(np.abs(self.y @ self.Z / scales).max() / len(self.y))
+
+    def fit(self, alpha: float) -> np.ndarray:
+        import adelie
+
+        self.model = adelie.grpnet(
+            adelie.matrix.sparse(self.Z) if sparse.issparse(self.Z) else self.Z,
+            adelie.glm.gaussian(self.y),
+            groups=np.arange(0, self.Z.shape[1], self.job.group_size),
+            alpha=self.job.l1_ratio,
+            penalty=self.scales,
+            lmda_path=np.array([alpha]),
+            tol=self.tolerance,
+            early_exit=False,
+            progress_bar=False,
+            warm_start=self.model,
+        )
+        weights = self.model.betas[-1].toarray().ravel()
+        return np.asarray(weights if self.scales is None else weights * self.scales)
+
+
+PEERS = {"LassoLars": Lars, "descent": Descent, "celer": Celer, "skglm": Skglm, "adelie": Adelie}
+
+
+def measure(name: str, job: Job, unaided: bool) -> list[float]:
+    """Seconds with our alpha, and to find k unaided, at the loosest tolerance that is enough.
+
+    Infinity means that the peer cannot solve this problem, or did not reach the objective.
+    """
+    plain = job.l1_ratio == job.group_size == 1
+    if name == "LassoLars" and (sparse.issparse(job.X) or not plain):
+        return [math.inf, math.inf]
+    if name == "descent" and job.group_size > 1:
+        return [math.inf, math.inf]
+    warnings.simplefilter("ignore")
+    Z = standardised(job.X)
+    for tolerance in TOLERANCES[:1] if name == "LassoLars" else TOLERANCES:
+        make = partial(PEERS[name], job, tolerance)
+        start = time.process_time()
+        if objective(job, Z, make().fit(job.alpha)) <= job.objective * (1 + SAME_OBJECTIVE):
+            aided = best_time(lambda make=make: make().fit(job.alpha))
+            return [aided, best_time(lambda make=make: make().find_k()) if unaided else math.inf]
+        if time.process_time() - start > PATIENCE and tolerance != TOLERANCES[0]:
+            break
+    return [math.inf, math.inf]
+
+
+def save(job: Job, unaided: bool, folder: Path) -> None:
+    """Write a job in forms that any version of NumPy reads."""
+    if sparse.issparse(job.X):
+        sparse.save_npz(folder / "X.npz", job.X, compressed=False)
+    else:
+        np.save(folder / "X.npy", job.X)
+    np.save(folder / "y.npy", job.y)
+    (folder / "job.json").write_text(json.dumps([job[2:], unaided]))
+
+
+def load(folder: Path) -> tuple[Job, bool]:
+    dense = folder / "X.npy"
+    X = np.load(dense) if dense.exists() else sparse.load_npz(folder / "X.npz")
+    fields, unaided = json.loads((folder / "job.json").read_text())
+    return Job(X, np.load(folder / "y.npy"), *fields), unaided
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure("adelie", *load(Path(sys.argv[1])))))
