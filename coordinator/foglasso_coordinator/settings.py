@@ -59,6 +59,10 @@ class CoordinatorSettings(HttpSettings, JobSettings):
         None, description="Where results are saved.  [default: the user's state folder]"
     )
     http: Http = Field(None, description="Serve a live page and /metrics; on loopback, by default.")
+    home_assistant: bool = Field(False, description="Announce sensors to Home Assistant.")
+    home_assistant_prefix: Annotated[Prefix, Metavar("PREFIX")] = Field(
+        "homeassistant", description="Its discovery prefix."
+    )
     jobs: dict[Name, JobSettings] = Field(default_factory=dict)
 
     @model_validator(mode="before")

@@ -62,9 +62,9 @@ def _http(
     if settings.http is None:
         return contextlib.nullcontext()
     from foglasso.monitor.server import serving
-    from foglasso_gateway.web import site
+    from foglasso_gateway.web import routes
 
-    return serving(site(gateway, tap, uplink.lock), settings.http, settings.http_name)
+    return serving(routes(gateway, tap, uplink.lock), settings.http, settings.http_name)
 
 
 @settings_command(

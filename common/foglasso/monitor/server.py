@@ -10,9 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bottle
-from waitress import create_server, wasyncore
+from prometheus_client.core import Metric
+from prometheus_client.exposition import choose_encoder
+from waitress import wasyncore
+from waitress.server import create_server
 
 from foglasso.errors import InputError
+from foglasso.monitor.metrics import registry
 from foglasso.monitor.settings import Address
 from foglasso.text import printable
 
@@ -21,7 +25,7 @@ MAX_HEADERS = 65_536  # bytes; a browser sends the cookies of everything else on
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'",
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -45,18 +49,25 @@ def holding(lock: threading.Lock) -> Iterator[None]:
         lock.release()
 
 
-def application(lock: threading.Lock, problem: Callable[[], str | None]) -> bottle.Bottle:
-    """What every service has. `problem` is called under the lock."""
+def application(
+    problem: Callable[[], str | None], metrics: Callable[[], Iterable[Metric]]
+) -> bottle.Bottle:
+    """What every service has. Both functions are called on the server's threads."""
+    scraped = registry(metrics)
 
     def health() -> str:
-        with holding(lock):
-            if why := problem():
-                bottle.abort(503, why)
+        if why := problem():
+            bottle.abort(503, why)
         return _plain("ok")
+
+    def scrape() -> bytes:
+        encode, bottle.response.content_type = choose_encoder(bottle.request.get_header("Accept"))
+        return encode(scraped)
 
     app = bottle.Bottle()
     app.default_error_handler = lambda error: _plain(error.body)
     app.route("/healthz", callback=health)
+    app.route("/metrics", callback=scrape)
     return app
 
 
@@ -95,7 +106,7 @@ def _listen(address: Address) -> socket.socket:
     try:
         return socket.create_server(address, family=family)
     except OSError as error:
-        why = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(f"--http: cannot listen on {address}: {why}") from error
 
 
@@ -107,9 +118,10 @@ def _check_host(known: set[str]) -> None:
 
 def _with_headers(app: bottle.Bottle) -> Callable[..., Any]:
     def wrapped(environ: dict[str, Any], start: Callable[..., Any]) -> Any:
-        return app(
-            environ, lambda status, own, *rest: start(status, own + [*HEADERS.items()], *rest)
-        )
+        def respond(status: str, own: list[tuple[str, str]], *error: Any) -> Any:
+            return start(status, list((dict(own) | HEADERS).items()), *error)
+
+        return app(environ, respond)
 
     return wrapped
 
