@@ -49,8 +49,6 @@ class SelectSettings(FileSettings, Options, _Question):
     scheduler: Annotated[str | None, Metavar("ADDRESS")] = Field(
         None, description="A Dask scheduler, whose workers then keep the shards."
     )
-    output: Split = Literal["columns", "rows", "products"]
-Written = Field(None, description="Write the reduced table: .csv .tsv .parquet .xlsx")
-    plot: Split = Literal["columns", "rows", "products"]
-Written = Field(None, description="Draw the Lasso path: .png .svg .pdf")
+    output: Written = Field(None, description="Write the reduced table: .csv .tsv .parquet .xlsx")
+    plot: Written = Field(None, description="Draw the Lasso path: .png .svg .pdf")
     as_json: AsJson = False
