@@ -5,6 +5,7 @@ no relation to any channel, so the decoys show how high the best correlation get
 Every shard makes the same decoys, and the coordinator keeps the highest peak of each.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -45,7 +46,7 @@ def find_peaks(probe: Probe, table: Table, target: Floats | None, excluded: Indi
         if probe.spans:
             columns = _shortlist(table, target, allowed) if table.sparse else allowed
             peaks[-len(probe.spans) :] = _change_peaks(table, target, columns, probe.spans)
-    return np.rint(peaks * RESOLUTION * np.sqrt(rows)).astype(np.intp)
+    return np.rint(peaks * RESOLUTION * math.sqrt(rows)).astype(np.intp)
 
 
 def _level_peaks(table: Table, target: Floats, allowed: Indices, *, shuffled: bool) -> Floats:

@@ -1,6 +1,5 @@
 """A selection whose size the data decide: none without evidence, else what predicts best."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,25 +8,24 @@ from foglasso.rounds.peer import MARGIN
 from foglasso.rounds.search import OutOfTime, Rounds, Search
 from foglasso.rounds.selection import Selection
 from foglasso.sizing.evidence import stands_out, tracks
+from foglasso.sizing.final import MAX_K, settle_on_all_rows
 from foglasso.sizing.holdout import Holdout, rows_to_hold_out
 from foglasso.sizing.pruning import eliminate, pruned
-from foglasso.sizing.significance import misfit, significant
 from foglasso.sizing.validation import (
     Model,
     best,
     path,
     predict,
-    still_improving,
     validate,
+    worth_more,
 )
-from foglasso.solver.arrays import Floats
+from foglasso.solver.arrays import Floats, Indices
 from foglasso.solver.working_set import WorkingSet
 
 FEWEST_ROWS = 10  # With fewer, even a perfect correlation is too often chance.
 FIRST_K = 8
-MAX_K = 256  # Whoever needs more channels than this can say so.
-AS_GOOD = 1.05  # The final selection may fit this much worse than the one that was validated.
-RAISE, MAX_RAISES = 1.2, 3
+CLEARLY = 0.9  # A share of an error.
+NOTHING: Indices = np.empty(0, np.intp)
 
 UNRELATED = (
     "No channel follows the target better than one follows a shifted or reshuffled copy of it,"
@@ -84,8 +82,8 @@ class _Attempt:
         if not self._related:
             return (yield from self._nothing(UNRELATED))
 
-        # 3. Double the size once, and then for as long as that helps on the unseen rows.
-        while size < most and (size == FIRST_K or still_improving(models, size)):
+        # 3. Double the size for as long as that may help on the unseen rows.
+        while size < most and worth_more(models, size):
             size = min(2 * size, most)
             models = yield from self._models(holdout, size)
 
@@ -111,31 +109,21 @@ class _Attempt:
 
     def _select(self, holdout: Holdout, models: list[Model]) -> Rounds[Selection]:
         held, mode = self.search.held, self.search.options.mode
-        models = models or [Model(1, np.empty(0, np.intp), 0.0, 0.0)]
+        models = models or [Model(1, NOTHING, 1.0, 0.0)]  # The target moves only on unseen rows.
         chosen = best(models, holdout)
-        if mode == "pruned":
-            fewer = validate(holdout, held.penalty, eliminate(held, models[-1].places)) or models
-            self._use_all_rows()
-            return (yield from pruned(self.search, best(fewer, holdout).size, chosen.size))
         if mode == "one-shot":
             self.search = self.search.successor(self._y)
             yield from self.search.one_shot(chosen.size)
             return self.search.selection()
 
+        fewer = validate(holdout, held.penalty, eliminate(held, models[-1].places))
+        lean = best(fewer or models, holdout)
         self._use_all_rows()
-        width = sum(peer.width for peer in self.search.peers.values())
-        most = min(chosen.size + 2 * FIRST_K, models[-1].size)
-        sure = significant(held.working, held.penalty, most, width)
-        k = max(chosen.size, held.penalty.count(sure))
-        bar = AS_GOOD * min(misfit(held.working, chosen.places), misfit(held.working, sure))
-
-        # Channels enter in another order on all the rows, so k may have to rise a little.
-        for _ in range(1 + MAX_RAISES):
-            yield from self.search.settle(k)
-            in_use = np.flatnonzero(held.working.solution.weights.any(axis=0))
-            if k == MAX_K or misfit(held.working, in_use) <= bar:
-                break
-            k = min(math.ceil(RAISE * k), MAX_K)
+        if mode == "pruned":
+            return (yield from pruned(self.search, lean.size, models[-1].size))
+        # A few channels that leave only noise are the drivers, however late the Lasso takes them.
+        drivers = lean.places if lean.complete and lean.error < CLEARLY * chosen.error else NOTHING
+        k = yield from settle_on_all_rows(self.search, chosen, drivers, models[-1].size)
         found = self.search.selection()
         if not (found.certified and found.columns):
             return found

@@ -22,7 +22,7 @@ def rows_to_hold_out(target: Target, *, timed: bool) -> Mask:
     elif len(values) > 1 and np.isin(indicators, (0, 1)).all():
         labels = indicators.argmax(axis=1)
         for members in (labels == label for label in range(len(values))):
-            unseen[members] = _last_part(np.count_nonzero(members))
+            unseen[members] = _last_part(int(members.sum()))
     if not unseen.any() or values[:, ~unseen].var(axis=1).sum() < (DULL * rms(values)) ** 2:
         unseen = position * min(STRETCHES, len(position)) // len(position) % PARTS == PARTS // 2
     return unseen

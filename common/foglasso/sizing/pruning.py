@@ -26,6 +26,13 @@ def least_squares(working: WorkingSet, places: Indices) -> Floats:
     return refit(working.gram[places][:, places], correlations, np.zeros(correlations.shape), 1.0)
 
 
+def fitted(working: WorkingSet, places: Indices) -> Floats:
+    """The same weights among zeros for all the other columns."""
+    weights = np.zeros(working.correlations.shape)
+    weights[:, places] = least_squares(working, places)
+    return weights
+
+
 def eliminate(held: Held, places: Indices) -> Iterator[Indices]:
     """These held columns, then ever fewer, each time without the block that is missed least."""
     working, penalty = held.working, held.penalty
@@ -58,9 +65,7 @@ def pruned(search: Search, k: int, at_least: int = 0) -> Rounds[Selection]:
     held = search.held
     places = np.flatnonzero(held.working.solution.weights.any(axis=0))
     places = next((few for few in eliminate(held, places) if held.penalty.count(few) <= k), places)
-    weights = np.zeros(held.working.correlations.shape)
-    weights[:, places] = least_squares(held.working, places)
-    held.working.solution = Solution(shortlist.alpha, weights)
+    held.working.solution = Solution(shortlist.alpha, fitted(held.working, places))
     count = held.penalty.count(places)
     note = f"Pruned by least squares from a certified shortlist of {len(shortlist.columns)}."
     if not shortlist.certified or not count:

@@ -18,7 +18,7 @@ ALPHAS = 16  # Points tried on a curved path.
 SPACING = 1.04  # Sizes nearer than this predict alike, so only one of them is tried.
 LUCK, MAX_TOLERANCE = 4, 0.02  # A useless column can lower the error by so many rows' worth.
 FREE, CHARGE = 10, 0.1  # Past 10 channels, twice as many must cut the error by 7%.
-PATIENCE = 8  # Channels. Proxies for a common factor can fill so many places without any gain.
+FURTHER = 16  # Proxies for common factors can fill so many places without any gain.
 ROUND_OFF = 1e-12  # Of the target's variance.
 
 
@@ -31,6 +31,11 @@ class Model(NamedTuple):
     """The mean squared error on the unseen rows."""
     jitter: float
     """The same of the changes from row to row, which slow drifts do not disturb."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether what it misses looks like noise, whose changes have twice its variance."""
+        return self.error <= self.jitter
 
 
 def path(working: WorkingSet, penalty: Penalty) -> Iterator[Indices]:
@@ -74,9 +79,11 @@ def best(models: list[Model], holdout: Holdout) -> Model:
     return models[int(np.argmax(costs <= costs.min() * (1 + tolerance)))]
 
 
-def still_improving(models: list[Model], size: int) -> bool:
-    """Whether the last sizes up to `size` do better than all before them, by either measure."""
-    small = [model for model in models if model.size <= size - max(size // 3, PATIENCE)]
+def worth_more(models: list[Model], size: int) -> bool:
+    """Whether to look past `size`: early on, or while the last sizes beat all before them."""
+    if size < FURTHER or (size == FURTHER and not any(model.complete for model in models)):
+        return True
+    small = [model for model in models if model.size <= size - max(size // 3, FURTHER // 2)]
     least_error = min((model.error for model in small), default=math.inf)
     least_jitter = min((model.jitter for model in small), default=math.inf)
     return any(m.error < least_error or m.jitter < least_jitter for m in models[len(small) :])

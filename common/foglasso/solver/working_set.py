@@ -54,7 +54,11 @@ class WorkingSet:
         self.solution = solve(
             self.gram, self.correlations, penalty, k=k, alpha=alpha, hint=self.solution
         )
+        return self.residual(self.solution.weights)
+
+    def residual(self, weights: Floats) -> Floats:
+        """What these (targets, columns) weights leave of the target."""
         residual = self.target
         for places, block in self._blocks:
-            residual = residual - self.solution.weights[:, places] @ block
+            residual = residual - weights[:, places] @ block
         return residual
