@@ -132,7 +132,7 @@ def memory() -> None:
     tracemalloc.stop()
     table = X.data.nbytes + X.indices.nbytes + X.indptr.nbytes
     print(
-        f"\nDorothea, k = 100: {peak / 1e6:.0f} MB at the peak, beside {table / 1e6:.0f} MB of table."
+        f"\nDorothea, k = 100: {peak / 1e6:.0f} MB at most, beside {table / 1e6:.0f} MB of input."
     )
 
 

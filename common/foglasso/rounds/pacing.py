@@ -25,8 +25,9 @@ class Generous:
         self, peers: Mapping[str, Peer], residual: Floats, alpha: float, size: int
     ) -> dict[str, dict[str, Any]]:
         """The fields of each shard's request."""
-        picks = math.ceil((1.5 * size + 16) / len(peers))
-        fields = {"steps": residual, "threshold": 0.9 * alpha, "picks": picks, "ship": True}
+        first = not any(peer.held for peer in peers.values())
+        picks = math.ceil(((1.5 if first else 0.75) * size + 16) / len(peers))
+        fields = {"steps": residual, "threshold": alpha * MARGIN, "picks": picks, "ship": True}
         return dict.fromkeys(peers, fields)
 
     def wanted(

@@ -70,7 +70,7 @@ class Request(Part):
     digests: bytes = b""
     """The digest of each offered column, end to end."""
     ship: bool = False
-    """Send the picked columns at once, without waiting for a fetch."""
+    """Send the picked columns at once, with some runners-up if there is room among the picks."""
     thorough: bool = False
     """Pick exactly the shard's own Lasso of the vector, as the one-shot algorithm does."""
     probe: Probe | None = None

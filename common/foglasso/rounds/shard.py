@@ -117,8 +117,11 @@ class Shard:
         return np.flatnonzero(np.bincount(self._penalty.block_of, lacking) == 0)
 
     def _pick(self, request: Request, ledger: Ledger, crowd: int) -> tuple[Indices, Floats]:
-        count = min(request.picks, crowd)
-        best = largest(self._scores, count, above=request.threshold) if count else NOTHING
+        count, threshold = min(request.picks, crowd), request.threshold
+        if count and request.ship and not request.thorough:
+            # Runners-up often violate next, and shipping them now can save a pass.
+            count, threshold = min(request.picks, 2 * crowd + 4), 0.0
+        best = largest(self._scores, count, above=threshold) if count else NOTHING
         careful = request.thorough or (ledger.opening.metered and crowd > 2)
         if count and careful and ledger.vector is not None:
             picks, scores = local_lasso(

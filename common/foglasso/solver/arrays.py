@@ -1,6 +1,8 @@
-"""The kinds of array that the mathematics passes around, and two small things done to them."""
+"""The kinds of array that the mathematics passes around, and small things done to them."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +13,20 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
+
+
+@contextmanager
+def sweeping() -> Iterator[None]:
+    """Settings for arithmetic on raw columns, whose overflows and NaNs are looked for afterwards.
+
+    NumPy's default buffer doubles the time to combine each column with a number of its own.
+    """
+    with np.errstate(all="ignore"):
+        usual = np.setbufsize(128)
+        try:
+            yield
+        finally:
+            np.setbufsize(usual)
 
 
 def rms(vectors: Floats) -> float:

@@ -11,6 +11,7 @@ from foglasso.solver.arrays import Floats, Indices
 from foglasso.solver.lars import FLOOR, Knot
 
 GUESSES = 32  # Two to twelve are usual. Past this, walking is cheaper.
+ACCURACY = 1e-9  # Of alpha. A guess that meets the optimality conditions less well is refused.
 CLEAR = 1e-10  # Anything relatively closer than this may be a tie, which LARS must settle.
 
 
@@ -22,7 +23,8 @@ def leap(
     end = max(alpha, FLOOR * top)
     signs = np.sign(hint.weights)
     level = min(hint.alpha, top) if signs.any() else top
-    found, seen, stride = None, set(), len(signs)
+    found, stride = None, len(signs)
+    seen: set[bytes] = set()
     for _ in range(GUESSES if top > end else 0):
         try:
             segment = _Segment(gram, correlations, signs, level)
@@ -43,7 +45,7 @@ def leap(
             seen.clear()
         seen.add(signs.tobytes())
         guess = segment.alpha_for(wanted, stride)
-        level = max(guess, end) if guess < top else level
+        level = max(guess, end) if guess < top else min(1.2 * level, top)
         segment.revise(signs, level, wanted, stride)
     return found, False
 
@@ -87,7 +89,7 @@ class _Segment:
         worst = max(
             np.abs(left).max() - alpha, np.abs(left[self.active] - alpha * self._signs).max()
         )
-        if not worst <= CLEAR * alpha or not _independent(self._gram):
+        if not worst <= ACCURACY * alpha or not _independent(self._gram):
             return None
         weights = np.zeros(len(left))
         weights[self.active] = sizes * self._signs

@@ -1,11 +1,12 @@
 """Centre and scale columns, at any offset or magnitude, with missing cells taking the mean."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from foglasso.errors import InputError
-from foglasso.solver.arrays import Floats
+from foglasso.solver.arrays import Floats, sweeping
 
 SAFE = 1e100  # Sums of squares of numbers between 1 / SAFE and SAFE neither overflow nor vanish.
 
@@ -35,27 +36,27 @@ class Shifted(NamedTuple):
 
 def standardise(raw: Floats) -> Standardised:
     """Give each of the (columns, rows) mean 0 and standard deviation 1."""
-    values, shifts, means, scales, units = shift(raw)
-    values -= means[:, None]
-    values *= (1 / scales)[:, None]
+    with sweeping():
+        values, shifts, means, scales, units = shift(raw)
+        values -= means[:, None]
+        values *= (1 / scales)[:, None]
     return Standardised(values, (shifts + means) * units, scales * units)
 
 
 def shift(raw: Floats) -> Shifted:
-    """The half of standardising that a product with a centred vector needs."""
-    with np.errstate(all="ignore"):
-        values, shifts, means, scales = _subtract_first(raw)
-        units = np.ones(len(raw))
-        (odd,) = (~((scales > 1 / SAFE) & (scales < SAFE))).nonzero()
-        if len(odd):
-            odd = odd[values[odd].any(axis=1) | (np.abs(shifts[odd]) == np.inf)]
-        if len(odd):
-            peaks = np.fmax.reduce(np.abs(raw[odd]), axis=1)
+    """The half of standardising that a product with a centred vector needs. Call it `sweeping`."""
+    values, shifts, means, scales = _subtract_first(raw)
+    units = np.ones(len(raw))
+    (odd,) = (~((scales > 1 / SAFE) & (scales < SAFE))).nonzero()
+    if len(odd):
+        extreme = odd[values[odd].any(axis=1)]
+        if len(extreme):
+            peaks = np.fmax.reduce(np.abs(raw[extreme]), axis=1)
             if np.isinf(peaks).any():
                 raise InfiniteColumn("a column holds an infinity; use NaN for a missing value")
-            units[odd] = np.ldexp(0.5, np.frexp(peaks)[1])
-            again = _subtract_first(raw[odd] / units[odd, None])
-            values[odd], shifts[odd], means[odd], scales[odd] = again
+            units[extreme] = np.ldexp(0.5, np.frexp(peaks)[1])
+            again = _subtract_first(raw[extreme] / units[extreme, None])
+            values[extreme], shifts[extreme], means[extreme], scales[extreme] = again
         scales[scales == 0] = np.inf
     return Shifted(values, shifts, means, scales, units)
 
@@ -78,10 +79,11 @@ def _subtract_first(raw: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         shifts[late] = np.where(np.isnan(firsts), 0.0, firsts)
     values = np.subtract(raw, shifts[:, None], order="C")
     means = values @ ones / rows
-    if np.isnan(means @ means):
+    if math.isnan(means @ means):
         cells = values.reshape(-1)
         (missing,) = np.isnan(raw).reshape(-1).nonzero()
-        gaps = np.diff(missing.searchsorted(np.arange(0, cells.size + 1, rows)))
+        edges = missing.searchsorted(np.arange(0, cells.size + 1, rows))
+        gaps = edges[1:] - edges[:-1]
         cells[missing] = 0.0
         means = values @ ones / np.maximum(rows - gaps, 1)
         cells[missing] = means.repeat(gaps)

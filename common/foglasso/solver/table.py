@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from foglasso.solver.arrays import Floats, Indices, Mask
+from foglasso.solver.arrays import Floats, Indices, Mask, sweeping
 from foglasso.solver.standardise import SAFE, shift, squares, standardise
 
 BLOCK_CELLS = 1 << 16  # Half a megabyte: the copies of a block stay in a processor's cache.
@@ -28,9 +28,9 @@ class Table:
         self._rows = data.shape[0] if present is None else int(present.sum())
         self._factors: Floats | None = None
         self._awkward: Indices = np.empty(0, np.intp)
-        self._cached: list[tuple[Indices, Floats, Floats]] = []
+        self._cached: list[tuple[Indices | slice, Floats, Floats]] = []
 
-    def raw(self, columns: Indices) -> Floats:
+    def raw(self, columns: Indices | slice) -> Floats:
         """The (columns, all rows) as they are."""
         chosen = self._data.T[columns]
         return np.asarray(chosen.toarray() if self.sparse else chosen, dtype=np.float64)
@@ -42,19 +42,27 @@ class Table:
     def correlate(self, vectors: Floats) -> Floats:
         """`vectors @ Z / n`, for (targets, present rows)."""
         vectors = (vectors - vectors.sum(axis=1, keepdims=True) / self._rows) / self._rows
-        with np.errstate(all="ignore"):  # The awkward columns' products are replaced.
-            if self._factors is None:
+        with sweeping():
+            if self._factors is None and not self._mostly_awkward():
                 products, self._factors = self._first_pass(self._on_all_rows(vectors))
                 (self._awkward,) = np.isnan(self._factors).nonzero()
-                self._cached = list(self._shifted_blocks()) if self._cache else []
-            elif len(self._awkward) == self.width:
+                products *= self._factors
+            elif self._factors is None:
                 products = np.empty((len(vectors), self.width))
             else:
-                products = self._on_all_rows(vectors) @ self._data
-            products *= self._factors
-        for columns, block, scales in self._cached or self._shifted_blocks():
-            products[:, columns] = vectors @ block.T / scales
+                products = (self._on_all_rows(vectors) @ self._data) * self._factors
+            if self._cache and not self._cached:
+                self._cached = list(self._shifted_blocks())
+            for columns, block, scales in self._cached or self._shifted_blocks():
+                products[:, columns] = vectors @ block.T / scales
         return products
+
+    def _mostly_awkward(self) -> bool:
+        """Whether so many of a few columns have gaps that a first pass would be wasted."""
+        if self.sparse:
+            return False
+        sample = self._data[:4096, :: max(self.width // 8, 1)]
+        return bool(2 * np.count_nonzero(np.isnan(sample.sum(axis=0))) > sample.shape[1])
 
     def _first_pass(self, vectors: Floats) -> tuple[Floats, Floats]:
         """The raw products; and one over each column's scale, or NaN if the column is awkward."""
@@ -70,10 +78,12 @@ class Table:
                 factors[share @ abs(self._data) == 0] = 0.0
         return products, factors
 
-    def _shifted_blocks(self) -> Iterator[tuple[Indices, Floats, Floats]]:
-        width = max(BLOCK_CELLS // self._data.shape[0], 8)
-        for start in range(0, len(self._awkward), width):
-            columns = self._awkward[start : start + width]
+    def _shifted_blocks(self) -> Iterator[tuple[Indices | slice, Floats, Floats]]:
+        """The awkward columns, or all of them if there was no first pass."""
+        step, whole = max(BLOCK_CELLS // self._data.shape[0], 8), self._factors is None
+        for start in range(0, self.width if whole else len(self._awkward), step):
+            part = slice(start, start + step)
+            columns = part if whole else self._awkward[part]
             shifted = shift(self._on_present_rows(self.raw(columns)))
             yield columns, shifted.values, shifted.scales
 
