@@ -1,4 +1,4 @@
-"""Availability topics and last wills: which messages say that a device is gone, and what too."""
+"""Availability topics and last wills: the messages that say that a device is gone."""
 
 import re
 from dataclasses import dataclass
@@ -19,20 +19,26 @@ _ANY_WILL = re.compile(r"(?i:\$?state|status|availab(?:le|ility)|\$?online|lwt|w
 _ONLY_WILL = re.compile(r"(?i:\$state|availability|\$?online|lwt|will)")
 
 
-def _says(words: bytes) -> re.Pattern[bytes]:
+def _says(words: bytes) -> bytes:
     """Matches one of the words, bare or as the state in a JSON object."""
     bare = rb'\s*+"?(?:%b)"?[\s\0]*+\Z' % words
-    field = rb'\s*+\{[^{]{0,200}?"(?:state|status|availability|online)"\s*+:\s*+"?(?:%b)["\s,}]'
-    return re.compile(bare + b"|" + field % words, re.IGNORECASE)
+    return bare + b"|" + _field(b"state|status|availability|online", words)
 
 
-_GONE = b"offline|disconnected|lost|dead|connection lost"
-_SAYS_GONE = _says(_GONE)
-# These mean "gone" only on a topic that is for nothing else. A pump's status may well be 0.
-_SAYS_NO = _says(_GONE + b"|false|0|off|no|down|unavailable")
-_PRESENT = (b"online", b"connected")
-# Any number but 0 and 1 is a measured availability, or a count of who is online.
-_MEASURE = re.compile(rb"\s*+(?!1\s*+\Z)[0-9][0-9.]*+\s*+")
+def _field(keys: bytes, words: bytes) -> bytes:
+    return rb'\s*+\{[^{]{0,200}?"(?:%b)"\s*+:\s*+"?(?:%b)["\s,}]' % (keys, words)
+
+
+def _signs(gone: bytes, there: bytes) -> re.Pattern[bytes]:
+    return re.compile(b"(?P<gone>%b)|%b" % (gone, there), re.IGNORECASE)
+
+
+# A `status` or `state` topic may carry readings, and a pump's status may well be 0 or "off".
+_SURE_SIGNS = _signs(_says(b"offline") + b"|" + _field(b"online", b"false"), rb"online\Z")
+_ALL_SIGNS = _signs(
+    _says(b"offline|disconnected|lost|connection lost|dead|unavailable|false|0|off|no|down"),
+    _says(b"online|connected|available|true|1|on|yes|up"),
+)
 
 THINGSBOARD_DISCONNECT = "v1/gateway/disconnect"
 
@@ -42,16 +48,14 @@ class Will:
     """A topic that may say whether a device is there."""
 
     offline: Offline
-    dedicated: bool
-    """The topic is for nothing else. A `status` or `state` topic may carry readings too."""
+    signs: re.Pattern[bytes]
 
     def read(self, payload: bytes) -> tuple[Offline, ...] | None:
         """The events, or None if this message is not about availability."""
-        if (_SAYS_NO if self.dedicated else _SAYS_GONE).match(payload):
-            return (self.offline,)
-        if self.dedicated:
-            return None if _MEASURE.fullmatch(payload) else ()
-        return () if payload[:10].lower() in _PRESENT else None
+        sign = self.signs.match(payload)
+        if sign is None:
+            return None
+        return (self.offline,) if sign["gone"] else ()
 
 
 def will_of(topic: str) -> Will | None:
@@ -60,7 +64,7 @@ def will_of(topic: str) -> Will | None:
         for pattern, prefixes in _WILLS:
             if match := re.fullmatch(pattern, topic, re.DOTALL):
                 offline = Offline(tuple(prefix.format(*match.groups()) for prefix in prefixes))
-                return Will(offline, dedicated=bool(_ONLY_WILL.fullmatch(level)))
+                return Will(offline, _ALL_SIGNS if _ONLY_WILL.fullmatch(level) else _SURE_SIGNS)
     return None
 
 

@@ -39,7 +39,7 @@ class Decoder:
         """The events in one message, which arrived at `now`, in epoch seconds. Never raises."""
         if self._memory.cached_bytes > MAX_CACHE_BYTES:
             self._readers.clear()
-            self._memory.cached_bytes = 0
+            self._memory.forget()
         try:
             read = self._readers.get(topic) or self._learn(topic)
             if len(payload) > MAX_PAYLOAD_BYTES:

@@ -87,15 +87,19 @@ class Documents:
         self._read_record(record, depth, above, stamp, now, into)
 
     def _learn(self, key: tuple[int, object], record: Any, depth: int) -> None:
-        namer = self._namer
+        namer, memory = self._namer, self._namer.memory
         layout = Layout(record, namer.policy, depth)
+        # Devices of one model have one layout, which need not be kept once for each.
+        key, shared = memory.layouts.setdefault((key, layout.signature()), (key, layout))
+        if shared is layout:
+            objects = [record, *(keys for _, keys in layout.containers)]
+            keys = (key for keys in objects if isinstance(keys, dict | tuple) for key in keys)
+            memory.spend(1500 + 150 * layout.size, keys)
+        memory.spend(500, ())
         tentative = layout.form.guessed and depth == 0
         shapes = self._shapes.setdefault(key, [])
-        shapes.insert(0, Shape(layout, namer, identified=not tentative))
+        shapes.insert(0, Shape(shared, namer, identified=not tentative))
         del shapes[MAX_SHAPES:]
-        objects = [record, *(keys for _, keys in layout.containers)]
-        keys = (key for keys in objects if isinstance(keys, dict | tuple) for key in keys)
-        namer.memory.spend(1500 + 150 * layout.size, keys)
 
     def _labels(self, shape: Shape, cells: list[Any]) -> Path:
         """A guessed identity stays out of the names until the topic has shown a second device."""

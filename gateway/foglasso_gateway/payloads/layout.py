@@ -4,7 +4,7 @@ A record is flattened to a list of *cells*: its own values, then those of each c
 matters. A layout says which cells hold the readings, the time and the identity.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from . import skips
@@ -42,6 +42,12 @@ class Layout:
         self._walk(record, "", None if self.form.root else (), depth, verbatim=False)
         self.identity.sort()
 
+    def signature(self) -> Hashable:
+        """Equal for two layouts that read every record alike."""
+        lists = self.containers, self.checks, self.batches, self.identity
+        tables = self.fields.items(), self.skipped.items()
+        return self.form, self.time, *map(tuple, lists), *map(tuple, tables)
+
     def flatten(self, record: Any) -> list[Any] | None:
         """The cells of a record with the same top-level keys, or None if it differs within."""
         cells = [*record.values()] if type(record) is dict else [*record]
@@ -69,7 +75,7 @@ class Layout:
             field = above + key
             if len(field) > MAX_NAME_CHARS:
                 self._skip(skips.NAME_TOO_LONG)
-            elif field == form.time and is_scalar(child):
+            elif field == form.time:
                 self.time = cell
             elif form.identity and is_scalar(child) and self._identifies(cell, above, key):
                 pass

@@ -10,8 +10,9 @@ MAX_FIELDS = 60_000
 MAX_NAME_CHARS = 512
 
 # Topics, shapes and names take about this much at most, then they are all learnt afresh.
-MAX_CACHE_BYTES = 32_000_000
+# It holds 20,000 JSON topics.
+MAX_CACHE_BYTES = 48_000_000
 # Shapes of JSON that are tried in turn, for one topic and one set of top-level keys.
-MAX_SHAPES = 16
+MAX_SHAPES = 32
 # Sparkplug metrics, counters' last values, and topics known to be shared. The oldest go first.
-MAX_REMEMBERED = 100_000
+MAX_REMEMBERED = 60_000

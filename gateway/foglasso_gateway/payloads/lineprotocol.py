@@ -26,7 +26,7 @@ _SERIES_PART = re.compile(_WORD)
 _ESCAPE = re.compile(r"\\([\\,= ])")
 _BOOLEANS = {"t": 1.0, "T": 1.0, "f": 0.0, "F": 0.0}
 # A log line such as "12:00:01 temp=21" would otherwise make a new series every second.
-_CLOCK = re.compile(r"\[?[0-9][-0-9:./TZ+]*\]?")
+_CLOCK = re.compile(r"[-0-9T]*[0-9]:[0-9][-0-9:.Z+]*")
 
 
 def read_lines(text: str, namer: Namer) -> Iterator[Reading]:

@@ -72,7 +72,7 @@ def bare_field(topic: str) -> str:
 
 def label(key: str, value: object) -> str:
     """The part of a name that says which device is meant."""
-    return (str(value) if key == "name" else f"{key}={value}")[: MAX_NAME_CHARS + 1]
+    return str(value) if key == "name" else f"{key}={value}"
 
 
 def _escape(path: Path) -> str:

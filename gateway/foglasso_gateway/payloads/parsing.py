@@ -10,7 +10,8 @@ from . import skips
 
 # Strings are matched only to step over them.
 _STRING_OR_NOT_FINITE = re.compile(
-    r'"(?:[^"\\]++|\\.)*+"?|(?<![\w.+-])[+-]?(?:nan|inf(?:inity)?|[\d.]++e\+?\d{3,})',
+    r'"(?:[^"\\]++|\\.)*+"?'
+    r"|(?<![\w.+-])[+-]?(?:nan|inf(?:inity)?|[\d.]++e\+?\d{3,}|\d{300}[\d.e+-]*+)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 PADDING = "\ufeff\0 \t\r\n"

@@ -25,15 +25,15 @@ def is_senml(items: list[Any]) -> bool:
 
 
 def read_senml(records: list[Any], namer: Namer, now: float) -> Iterator[Reading]:
-    base_name, base_time, base_value, base_sum = "", 0, 0, 0
+    base_name, base_time, base_value, base_sum = "", 0.0, 0.0, 0.0
     for record in records:
         try:
             base_name = record.get("bn", base_name)
-            base_time = record.get("bt", base_time)
-            base_value = record.get("bv", base_value)
-            base_sum = record.get("bs", base_sum)
+            base_time = float(record.get("bt", base_time))
+            base_value = float(record.get("bv", base_value))
+            base_sum = float(record.get("bs", base_sum))
             value = _value(record, base_value, base_sum)
-            time = float(base_time + record.get("t", 0))
+            time = base_time + record.get("t", 0)
             key = record.get("n", "")
             if type(base_name) is not str or type(key) is not str:
                 raise TypeError("a name is a string")
@@ -48,10 +48,9 @@ def read_senml(records: list[Any], namer: Namer, now: float) -> Iterator[Reading
 
 
 def _value(record: dict[str, Any], base_value: float, base_sum: float) -> float | None:
-    for key, base in (("v", base_value), ("vb", 0), ("s", base_sum)):
+    for key, base in (("v", base_value), ("vb", 0.0), ("s", base_sum)):
         if key in record:
-            number = as_number(record[key])
-            return finite(float(base + number))
+            return finite(base + as_number(record[key]))
     return None
 
 

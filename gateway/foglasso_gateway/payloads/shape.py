@@ -9,6 +9,7 @@ from typing import Any
 
 from . import skips
 from .layout import Layout, is_scalar
+from .limits import MAX_NAME_CHARS
 from .names import Namer, label
 from .rules import Path
 from .values import as_number
@@ -35,9 +36,10 @@ class Shape:
         self._views: dict[tuple[Path, tuple[int, ...]], _View] = {}
 
     def labels(self, cells: list[Any]) -> Path:
-        """What the record says of its device, as parts of a name."""
+        """What the record says of its device, as a part of a name."""
         identity = self.layout.identity
-        return tuple([label(key, cells[at]) for _, key, at in identity if cells[at] is not None])
+        labels = [label(key, cells[at]) for _, key, at in identity if cells[at] is not None]
+        return (".".join(labels)[: MAX_NAME_CHARS + 1],) if labels else ()
 
     def read(
         self, cells: list[Any], above: Path

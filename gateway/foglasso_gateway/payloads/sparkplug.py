@@ -4,13 +4,13 @@ import math
 import re
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
 from . import skips
 from .events import Offline, Reading, Sample, by_stamp
-from .limits import MAX_DEPTH, MAX_FIELDS, MAX_NAME_CHARS
-from .memory import remember
+from .limits import MAX_DEPTH, MAX_FIELDS, MAX_NAME_CHARS, MAX_REMEMBERED
 from .names import Namer
 from .stamps import from_epoch
 from .values import finite
@@ -43,6 +43,32 @@ def address_of(topic: str) -> Address | None:
     return Address(verb, data_topic, f"{group}/NDATA/{node}", (f"{data_topic}:", *devices))
 
 
+@dataclass
+class _Birth:
+    """What a node or a device last declared."""
+
+    number: int = -1
+    """Its place among all the births heard."""
+    session: int | None = None
+    """The `bdSeq` of a node's connection."""
+    metrics: dict[int | str, tuple[str, int]] = field(default_factory=dict)
+    """Name and datatype, by alias and by name."""
+    size: int = 0
+
+    def define(self, metric: Any, above: str) -> tuple[str, int]:
+        path = _path(metric, above)
+        definition = self.metrics[path] = path, metric.datatype
+        if metric.HasField("alias"):
+            self.metrics[metric.alias] = definition
+        return definition
+
+    def recall(self, metric: Any, above: str) -> tuple[str, int]:
+        path = _path(metric, above)
+        key = metric.alias if not path and metric.HasField("alias") else path
+        path, datatype = self.metrics.get(key, (path, 0))
+        return path, metric.datatype or datatype
+
+
 class Sparkplug:
     """Remembers the births of all nodes and devices. It never asks for one: that is a command."""
 
@@ -50,84 +76,77 @@ class Sparkplug:
         from .sparkplug_schema import parse_payload  # most gateways never need protobuf
 
         self._parse = parse_payload
-        self._birth_numbers = count()
-        self._births: OrderedDict[str, int] = OrderedDict()
-        """The number of each data topic's last birth. What earlier ones defined is void."""
-        self._sessions: OrderedDict[str, int | None] = OrderedDict()
-        """The `bdSeq` of each node's last birth."""
-        self._metrics: OrderedDict[tuple[int, int | str], tuple[str, int]] = OrderedDict()
-        """Name and datatype, by the birth's number and the alias or name."""
+        self._numbers = count()
+        self._births: OrderedDict[str, _Birth] = OrderedDict()
+        """By data topic, with the one that was heard longest ago first."""
+        self._remembered = 0
 
     def read(
         self, address: Address, payload: bytes, retained: bool, namer: Namer
     ) -> Sequence[Sample | Offline]:
         message = self._parse(payload)
-        if _size(message.metrics, depth=1) > MAX_FIELDS:
+        size = _size(message.metrics, depth=1)
+        if size > MAX_FIELDS:
             raise skips.Skip(skips.TOO_MANY_FIELDS)
         if address.verb == "DEATH":
-            return self._death(address, message, namer)
+            namer.memory.skipped[skips.AVAILABILITY] += 1
+            return () if self._is_stale(address, message) else (Offline(address.prefixes),)
         born = address.verb == "BIRTH"
-        if born:
-            remember(self._births, address.data_topic, next(self._birth_numbers))
-            remember(self._sessions, address.data_topic, _session(message))
-        birth = self._births.get(address.data_topic, -1)
-        if birth < self._births.get(address.node_topic, -1):
-            birth = -1  # the node has been born again, and this device not yet
+        birth = self._begin(address, message, size, retained) if born else self._find(address)
         stamp = from_epoch(message.timestamp)
-        samples = by_stamp(self._readings(message.metrics, "", stamp, birth, born, namer))
+        samples = by_stamp(_readings(message.metrics, "", stamp, birth, born, namer))
         if retained:
             raise skips.Skip(skips.RETAINED)
         return samples
 
-    def _death(self, address: Address, message: Any, namer: Namer) -> Sequence[Offline]:
-        """The will of an earlier connection can arrive after the next birth, and means nothing."""
-        namer.memory.skipped[skips.AVAILABILITY] += 1
-        dying, living = _session(message), self._sessions.get(address.data_topic)
-        stale = dying is not None and living is not None and dying != living
-        return () if stale else (Offline(address.prefixes),)
+    def _begin(self, address: Address, message: Any, size: int, retained: bool) -> _Birth:
+        """Retained births are replayed in any order, so none counts as later than another."""
+        birth = _Birth(-1 if retained else next(self._numbers), _session(message), size=size + 1)
+        self._remembered += birth.size - self._births.pop(address.data_topic, _Birth()).size
+        while self._births and self._remembered > MAX_REMEMBERED:
+            self._remembered -= self._births.popitem(last=False)[1].size
+        self._births[address.data_topic] = birth
+        return birth
 
-    def _readings(
-        self, metrics: Any, above: str, stamp: float | None, birth: int, born: bool, namer: Namer
-    ) -> Iterator[Reading]:
-        skipped = namer.memory.skipped
-        for metric in metrics:
-            path, datatype = (
-                self._define(metric, above, birth) if born else self._recall(metric, above, birth)
-            )
-            # In a birth, a metric's own time is that of its last change, however long ago.
-            own = None if born else from_epoch(metric.timestamp)
-            kind = metric.WhichOneof("value")
-            if not path:
-                skipped[skips.NO_BIRTH] += 1
-            elif path == "bdSeq" or path.startswith(_CONTROLS):
-                skipped[skips.HOUSEKEEPING] += 1
-            elif kind == "template_value":
-                template = metric.template_value
-                if not template.is_definition:
-                    members = template.metrics
-                    yield from self._readings(members, f"{path}/", own or stamp, birth, born, namer)
-            elif datatype > _LAST_NUMERIC_TYPE or not (kind or metric.is_null):
-                skipped[skips.TEXT] += 1
-            elif (value := _value(metric, kind, datatype)) is None:
-                skipped[skips.NO_BIRTH] += 1
-            else:
-                folder, slash, key = path.rpartition("/")
-                if name := namer.name(folder + slash, key, value):
-                    yield own or stamp, name, value
+    def _find(self, address: Address) -> _Birth:
+        """A device's aliases are void once its node has been born again."""
+        birth, node = self._births.get(address.data_topic), self._births.get(address.node_topic)
+        if birth is None or (node and birth.number < node.number):
+            return _Birth()
+        self._births.move_to_end(address.data_topic)
+        return birth
 
-    def _define(self, metric: Any, above: str, birth: int) -> tuple[str, int]:
-        definition = _path(metric, above), metric.datatype
-        if metric.HasField("alias"):
-            remember(self._metrics, (birth, metric.alias), definition)
-        if metric.datatype in _SIGNED_BITS or not metric.HasField("alias"):
-            remember(self._metrics, (birth, definition[0]), definition)
-        return definition
+    def _is_stale(self, address: Address, death: Any) -> bool:
+        """The will of an earlier connection can arrive after the next birth."""
+        dying, living = _session(death), self._births.get(address.data_topic, _Birth()).session
+        return dying is not None and living is not None and dying != living
 
-    def _recall(self, metric: Any, above: str, birth: int) -> tuple[str, int]:
-        path = _path(metric, above)
-        known = self._metrics.get((birth, metric.alias)) if metric.HasField("alias") else None
-        name, datatype = known or self._metrics.get((birth, path), (path, 0))
-        return path or name, metric.datatype or datatype
+
+def _readings(
+    metrics: Any, above: str, stamp: float | None, birth: _Birth, born: bool, namer: Namer
+) -> Iterator[Reading]:
+    skipped = namer.memory.skipped
+    for metric in metrics:
+        path, datatype = birth.define(metric, above) if born else birth.recall(metric, above)
+        # In a birth, a metric's own time is that of its last change, however long ago.
+        time = stamp if born else from_epoch(metric.timestamp) or stamp
+        kind = metric.WhichOneof("value")
+        if not path:
+            skipped[skips.NO_BIRTH] += 1
+        elif path == "bdSeq" or path.startswith(_CONTROLS):
+            skipped[skips.HOUSEKEEPING] += 1
+        elif kind == "template_value":
+            template = metric.template_value
+            if not template.is_definition:
+                yield from _readings(template.metrics, f"{path}/", time, birth, born, namer)
+        elif datatype > _LAST_NUMERIC_TYPE or not (kind or metric.is_null):
+            skipped[skips.TEXT] += 1
+        elif (value := _value(metric, kind, datatype)) is None:
+            skipped[skips.NO_BIRTH] += 1
+        else:
+            folder, slash, key = path.rpartition("/")
+            if name := namer.name(folder + slash, key, value):
+                yield time, name, value
 
 
 def _path(metric: Any, above: str) -> str:

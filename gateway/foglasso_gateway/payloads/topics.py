@@ -46,8 +46,8 @@ class Topic:
                 return self._read_text(text)
         if self._documents is None:
             self._documents = Documents(self.namer)
-        # Separators bound the number of fields, with no need to parse.
-        if len(payload) > MAX_FIELDS and payload.count(b",") >= MAX_FIELDS:
+        # Each field follows a comma or a bracket, so they can be counted before any is parsed.
+        if len(payload) > MAX_FIELDS and sum(map(payload.count, b",[{")) > MAX_FIELDS:
             raise skips.Skip(skips.TOO_MANY_FIELDS)
         return self._documents.read(parse_json(payload), now)
 
