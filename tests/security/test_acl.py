@@ -28,7 +28,7 @@ READS = {
 }
 WRITES = {
     "east": only("status/east", "up/east", "channels/east"),
-    "operator": each("list") | only("reselect"),
+    "operator": each("list") | only("reselect", "list/operator", "list/coordinator"),
     "consumer": set(),
 }
 

@@ -23,10 +23,11 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_a_gateway_is_known_by_its_topic_whatever_its_payload_claims():
-    now = Now(1.8e9, 0.0)
+    start, now = Now(1.8e9, 0.0), Now(1.8e9 + 10, 10.0)
     settings = CoordinatorSettings(broker="mqtt://localhost", target="t")
-    coordinator = Coordinator(settings, None, now)
-    coordinator.connected(now)
+    coordinator = Coordinator(settings, None, start)
+    coordinator.connected(start)
+    coordinator.tick(now)
 
     def hear(topic, payload):
         return coordinator.receive(Publish(f"foglasso/{topic}", payload), now)
