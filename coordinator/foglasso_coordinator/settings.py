@@ -3,20 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 
 from foglasso.grid import MAX_WINDOW, MICRO, Grid
 from foglasso.monitor.settings import Http, HttpSettings
 from foglasso.rounds.options import Options
-from foglasso.settings import Broker, Duration, Metavar, Name, Prefix, Settings
+from foglasso.settings import Broker, Costs, Duration, Metavar, Name, Patterns, Prefix, Settings
 
 FLUSH_ROWS, FLUSH_SECONDS = 60, 300  # by default, whichever comes sooner
-
-Patterns = Annotated[tuple[str, ...], Metavar("PATTERN")]
-
-
-def _cost(value: Any) -> Any:
-    return value.rpartition("=")[::2] if isinstance(value, str) else value
 
 
 class JobSettings(Settings, Options):
@@ -27,10 +21,7 @@ class JobSettings(Settings, Options):
         None, ge=1, description="Select at this cadence, and not only when it is needed."
     )
     exclude: Patterns = Field((), description="Never select these; * and ? are wild. Repeatable.")
-    cost: Annotated[
-        tuple[Annotated[tuple[str, PositiveFloat], BeforeValidator(_cost)], ...],
-        Metavar("PATTERN=WEIGHT"),
-    ] = Field((), description="Multiply these channels' penalty. Repeatable.")
+    cost: Costs = Field((), description="Multiply these channels' penalty. Repeatable.")
     by_device: bool = Field(False, description="Select whole devices: a group Lasso.")
 
     @property

@@ -149,9 +149,7 @@ def _play(
     )
     with fleet.service.lock:
         assert job.standing
-        traffic = fleet.coordinator.traffic(now())
-        bridged = sum(gateway.site.mailbox.bridged_bytes for gateway in fleet.gateways)
-        result = job.standing.current(traffic.model_copy(update={"bridged_bytes": bridged}))
+        result = job.standing.current(fleet.coordinator.traffic(now()))
     assert result.window.start
     about: dict[str, Any] = {
         "first_row": grid.row(result.window.start.timestamp()) - swarm.first_row

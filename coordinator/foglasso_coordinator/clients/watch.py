@@ -1,16 +1,17 @@
 """`foglasso watch`."""
 
 import contextlib
-import math
+import json
 from collections.abc import Iterator
+from typing import NoReturn
 
 import click
 from rich.console import Group, RenderableType
 from rich.live import Live
 
 from foglasso.cli.options import settings_command
-from foglasso.cli.render import render
-from foglasso.cli.terminal import console, line
+from foglasso.cli.render import around
+from foglasso.cli.terminal import console, line, table
 from foglasso.errors import ProtocolError
 from foglasso.result import Result
 from foglasso.uplink.documents import CoordinatorStatus, Document, Prediction
@@ -23,6 +24,11 @@ DOCUMENTS: dict[str, type[Document]] = {
     PREDICTIONS: Prediction,
     COORDINATOR: CoordinatorStatus,
 }
+REFRESH = 0.5  # seconds
+OTHER_LINES = 16  # of the screen, that a job may need beside its table's rows
+FEWEST_PICKS = 3
+
+Key = tuple[str, str]  # a topic's kind, and its job
 
 
 @settings_command(
@@ -32,44 +38,78 @@ DOCUMENTS: dict[str, type[Document]] = {
 )
 def command(settings: ClientSettings) -> None:
     """Follow the results: a live table, or one line of JSON for each when piped or with --json."""
-    topics, screen = settings.topics, console()
+    screen = console()
     if settings.as_json or not screen.file.isatty():
-        with Listener(settings.broker, [topics(RESULTS, "+")]) as listener:
-            for _, document in _documents(listener, topics):
-                if isinstance(document, Result):
-                    click.echo(document.model_dump_json())
-        return
-    latest: dict[tuple[str, str], Document] = {}
+        _print_lines(settings)
+    topics, latest = settings.topics, dict[Key, Document | None]()
     wanted = [topics(RESULTS, "+"), topics(PREDICTIONS, "+"), topics(COORDINATOR)]
-    with (
-        Listener(settings.broker, wanted) as listener,
-        Live(console=screen, get_renderable=lambda: _view(dict(latest)), refresh_per_second=2),
-    ):
-        latest.update(_documents(listener, topics))
+    follower = _Follower(settings.broker, wanted)
+    with follower, Live(console=screen, auto_refresh=False) as live:
+        while True:
+            latest.update(follower.documents(topics))
+            live.update(_view(latest, follower.problem, screen.height), refresh=True)
 
 
-def _documents(listener: Listener, topics: Topics) -> Iterator[tuple[tuple[str, str], Document]]:
-    while True:
-        for message in listener.messages(math.inf):
+class _Follower(Listener):
+    problem: str | None = None  # why the broker cannot be heard
+
+    def documents(self, topics: Topics) -> Iterator[tuple[Key, Document | None]]:
+        """What arrives in a moment. None means that a retained document was cleared."""
+        for message in self.messages(REFRESH):
             kind, job = topics.split(message.topic)
-            with contextlib.suppress(ProtocolError):
-                if kind in DOCUMENTS:
-                    yield (kind, job), DOCUMENTS[kind].read(message.payload)
+            with contextlib.suppress(ProtocolError, KeyError):
+                yield (
+                    (kind, job),
+                    DOCUMENTS[kind].read(message.payload) if message.payload else None,
+                )
+        while not self._states.empty():
+            self.problem = self._states.get()
 
 
-def _view(latest: dict[tuple[str, str], Document]) -> Group:
+def _print_lines(settings: ClientSettings) -> NoReturn:
+    follower = _Follower(settings.broker, [settings.topics(RESULTS, "+")])
+    with follower:
+        while True:
+            before = follower.problem
+            for _, document in follower.documents(settings.topics):
+                if isinstance(document, Result):  # in ASCII, so that no name can steer a terminal
+                    click.echo(json.dumps(document.model_dump(mode="json")))
+            if follower.problem and follower.problem != before:
+                console(stderr=True).print(line(f"{follower.problem}; trying again"))
+
+
+def _view(latest: dict[Key, Document | None], problem: str | None, height: int) -> Group:
     status = latest.get((COORDINATOR, ""))
-    online = isinstance(status, CoordinatorStatus) and status.state == "online"
     waiting = status.waiting if isinstance(status, CoordinatorStatus) else {}
-    parts: list[RenderableType] = [] if online else [line("No coordinator is online.", "yellow")]
-    for job in sorted({job for kind, job in latest if kind == RESULTS} | waiting.keys()):
+    results = {job: found for (_, job), found in latest.items() if isinstance(found, Result)}
+    jobs = sorted(results.keys() | waiting.keys())
+    # A broker may let us read the results and not the status.
+    absent = status.state == "offline" if isinstance(status, CoordinatorStatus) else not results
+    parts: list[RenderableType] = []
+    if problem:
+        parts.append(line(f"{problem}; trying again", "yellow"))
+    elif absent:
+        parts.append(line("No coordinator is online.", "yellow"))
+    for job in jobs:
         parts += ["", line(f"Job {job}", "bold")]
-        if isinstance(result := latest.get((RESULTS, job)), Result):
-            parts.append(render(result))
-        if isinstance(row := latest.get((PREDICTIONS, job)), Prediction):
-            measured = "nothing" if row.measured is None else f"{row.measured:.6g}"
-            when = f"{row.time:%Y-%m-%d %H:%M:%S} UTC"
-            parts.append(line(f"{when}: predicted {row.predicted:.6g}, measured {measured}"))
+        if result := results.get(job):
+            room = max(height // len(jobs) - OTHER_LINES, FEWEST_PICKS)
+            parts.append(around(_heaviest(result, room), result))
+            if isinstance(row := latest.get((PREDICTIONS, job)), Prediction):
+                parts.append(line(_prediction(row)))
         if waiting.get(job):
             parts.append(line(f"Waiting: {waiting[job]}", "yellow"))
     return Group(*parts)
+
+
+def _heaviest(result: Result, room: int) -> RenderableType:
+    """As many channels as leave the screen room for the accuracy and the traffic."""
+    picks = sorted(result.selected, key=lambda pick: -abs(pick.weight))
+    rows = [[pick.channel, pick.gateway or "", f"{pick.weight:+.4g}"] for pick in picks[:room]]
+    rest = [[f"and {len(picks) - room:,} more"]] if len(picks) > room else []
+    return table(["channel", "gateway"], ["weight"], rows + rest)
+
+
+def _prediction(row: Prediction) -> str:
+    measured = "nothing" if row.measured is None else f"{row.measured:.6g}"
+    return f"{row.time:%Y-%m-%d %H:%M:%S} UTC: predicted {row.predicted:.6g}, measured {measured}"

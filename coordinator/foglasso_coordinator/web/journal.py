@@ -14,7 +14,7 @@ from foglasso_coordinator.state import Standing
 
 ROWS = 400  # predictions kept for each job: about as many as a chart can show apart
 CHANGES = 20
-NAMES = 12  # of the channels that came, and of those that went, in one change
+NAMES = 8  # of the channels that came, and of those that went, in one change
 
 
 class Point(NamedTuple):

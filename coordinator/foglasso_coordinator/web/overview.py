@@ -8,6 +8,7 @@ from foglasso_coordinator.job import ENOUGH
 from foglasso_coordinator.web.snapshot import GatewayState, Snapshot
 
 LISTED = 500  # gateways, with those in trouble first; /metrics has them all
+SKEWED = 5.0  # seconds; foglasso corrects for it, but the site's own logs will be off
 
 
 def overview(snapshot: Snapshot, wanted: str | None) -> dict[str, Any]:
@@ -32,11 +33,15 @@ def overview(snapshot: Snapshot, wanted: str | None) -> dict[str, Any]:
     }
 
 
-def _health(gateway: GatewayState) -> tuple[bool, bool]:
-    return gateway.online, not (gateway.status and gateway.status.problem)
+def _health(gateway: GatewayState) -> tuple[bool, ...]:
+    return gateway.online, not (gateway.status and gateway.status.problem), not _skewed(gateway)
+
+
+def _skewed(gateway: GatewayState) -> bool:
+    return gateway.status is not None and abs(gateway.status.skew) >= SKEWED
 
 
 def _row(name: str, gateway: GatewayState) -> dict[str, Any]:
     shown = {"channels", "skew", "skipped", "problem"}
     status = gateway.status.model_dump(include=shown) if gateway.status else None
-    return {"name": name, "online": gateway.online, "status": status}
+    return {"name": name, "online": gateway.online, "skewed": _skewed(gateway), "status": status}

@@ -1,9 +1,7 @@
 // The cards that list things: channels, traffic, past selections and gateways.
 
 import { abridged, h, name, percent } from "./dom.js";
-import { count, figure, moment, sentence, signed, size, whole } from "./words.js";
-
-const SKEWED = 5; // seconds; foglasso corrects for it, but the site's own logs will be off
+import { count, figure, moment, signed, size, whole } from "./words.js";
 
 const table = (titles, rows) =>
   h("table", h("thead", h("tr", titles.map(heading))), h("tbody", rows));
@@ -11,7 +9,7 @@ const heading = ([title, kind = ""]) => h(`th${kind}`, { scope: "col" }, title);
 
 export function channels({ job: { result, latest } }) {
   const picks = [...result.selected].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
-  const shown = abridged("channels", picks, 20);
+  const shown = abridged("channels", picks, 15);
   if (!picks.length) return h("p.empty", "No channel helps to predict the target.");
   const silent = new Set(latest?.missing);
   const row = ({ channel, gateway, weight }) =>
@@ -38,11 +36,11 @@ export function traffic({ job: { result }, jobs }) {
   return [
     line("span.used", jobs.length > 1 ? "With foglasso, for all jobs" : "With foglasso", used),
     line("span.all", "Forwarding every channel, compressed (estimated)", all),
-    note && h("p.notice", sentence(note)),
+    note && h("p.notice", note),
     h(
       "p.quiet",
       "MQTT bytes to and from the gateways since the coordinator started, selections included.",
-      bridged > all && ` The sensors' raw messages came to ${size(bridged)} when last reported.`,
+      bridged && ` Passing on every sensor message as it is would take about ${size(bridged)}.`,
     ),
   ];
 }
@@ -93,7 +91,7 @@ export function gateways({ fleet: { known, online, listed }, connected, job }) {
   ];
 }
 
-function gatewayRow({ name: text, online, status, chosen }, connected, result) {
+function gatewayRow({ name: text, online, skewed, status, chosen }, connected, result) {
   const trouble = online ? status.problem : connected ? "offline" : "unknown";
   const skips = Object.entries(status?.skipped ?? {}).sort((a, b) => b[1] - a[1]);
   const skipped = skips.reduce((sum, [, n]) => sum + n, 0);
@@ -110,7 +108,7 @@ function gatewayRow({ name: text, online, status, chosen }, connected, result) {
     ),
     number(whole(status?.channels)),
     result && number(whole(chosen)),
-    number(`${signed(status?.skew ?? 0)} s`, Math.abs(status?.skew) >= SKEWED ? ".trouble" : ""),
+    number(`${signed(status?.skew ?? 0)} s`, skewed ? ".trouble" : ""),
     number(whole(skipped)),
   );
 }

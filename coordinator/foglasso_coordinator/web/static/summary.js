@@ -70,12 +70,12 @@ function accuracy({ fitted, later, later_rows: rows }) {
     : "in the rows that they were chosen on, which flatters. New rows have yet to test them.";
   return r2 > 0
     ? [share(r2), `of the target's variation is explained, ${where}`]
-    : ["Poorly", `No better than the target's average, ${where}`];
+    : [h("span.poor", "Poorly"), `No better than the target's average, ${where}`];
 }
 
 function saving({ uplink_bytes: used, baseline_bytes: all }) {
   const against = `${size(used)} used, against about ${size(all)} to forward every channel.`;
-  if (used >= all) return ["None yet", against];
+  if (used >= all) return [h("span.poor", "None yet"), against];
   return [[share(1 - used / all), h("small", ` ${figure(all / used, 2)}× less`)], against];
 }
 
