@@ -57,6 +57,10 @@ def _filter(value: str) -> str:
     return value
 
 
+def _cost(value: Any) -> Any:
+    return value.rpartition("=")[::2] if isinstance(value, str) else value
+
+
 Duration = Annotated[
     float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_seconds), Metavar("DURATION")
 ]
@@ -68,6 +72,13 @@ Filters = Annotated[
     tuple[Annotated[str, AfterValidator(_filter)], ...],
     Metavar("FILTER"),
     Field(min_length=1, description="Sensor topics to read; repeat for more.  [default: #]"),
+]
+Patterns = Annotated[tuple[str, ...], Metavar("PATTERN")]
+Costs = Annotated[
+    tuple[
+        Annotated[tuple[str, Annotated[float, Field(ge=1e-6, le=1e6)]], BeforeValidator(_cost)], ...
+    ],
+    Metavar("PATTERN=WEIGHT"),
 ]
 AsJson = Annotated[bool, Field(alias="json", description="Print one JSON document.")]
 File = Annotated[FilePath | None, Metavar("FILE")]

@@ -19,9 +19,10 @@ from foglasso_coordinator.history import Channel, History
 from foglasso_coordinator.job import Job
 from foglasso_coordinator.ledger import Ledger
 from foglasso_coordinator.planner import Planner
-from foglasso_coordinator.scheduler import SETTLE, Ended, Scheduler
+from foglasso_coordinator.scheduler import Ended, Scheduler
 from foglasso_coordinator.settings import CoordinatorSettings
 
+SUGGEST = 3.0  # seconds that a new gateway has to hear a target, before we ask for like names
 JUMP = 0.5  # seconds of sudden change in our wall clock, after which gateways must ask again
 
 log = logging.getLogger("foglasso")
@@ -42,7 +43,7 @@ class Coordinator:
         self._presence = Presence("a coordinator", self.topics(kinds.COORDINATOR), now)
         self._path = directory / "coordinator.json" if directory else None
         self._connected_at: float | None = None
-        self._republished: float | None = None
+        self._in_charge_since: float | None = None
         self._offset = now.wall - now.steady
         self._said = CoordinatorStatus(state="offline", boot=self._presence.boot)
         self._statuses = Backoff(0.5, 5)
@@ -78,7 +79,8 @@ class Coordinator:
                 self._presence.hear(message, now)
             elif kind == kinds.UP and not message.retain and name in self.fleet:
                 self._ledger.uplink_bytes += mqtt_bytes(message)
-                return self._hear_gateway(self.fleet[name], message.payload, now)
+                if self._in_charge_since == self._connected_at:
+                    return self._hear_gateway(self.fleet[name], message.payload, now)
             elif kind == kinds.RESELECT and not message.retain:
                 refusal = self._scheduler.ask(Reselect.read(message.payload), now.steady)
                 return self._report(refusal, now) if refusal else self.tick(now)
@@ -106,8 +108,7 @@ class Coordinator:
         return out + self._instruct(now) + self._select(now) + self._status(now)
 
     def traffic(self, now: Now) -> Traffic:
-        bridged = sum(m.status.sensor_bytes for m in self.fleet.values() if m.status)
-        return self._ledger.traffic(self.grid.closed(now.wall), bridged)
+        return self._ledger.traffic(self.grid.closed(now.wall))
 
     def save(self) -> None:
         saved = state.Saved(
@@ -115,7 +116,7 @@ class Coordinator:
             window=self.grid.window,
             jobs={name: job.standing for name, job in self.jobs.items() if job.standing},
             since=list(self._planner.since.items()),
-            row_bytes=self._ledger.row_bytes,
+            costs=self._ledger.costs,
         )
         state.save(self._path, saved)
 
@@ -129,7 +130,7 @@ class Coordinator:
                 self._planner.since |= {
                     c: row for c, row in saved.since if c in self.jobs[name].predictor.channels
                 }
-                self._ledger.row_bytes = saved.row_bytes
+                self._ledger.costs = saved.costs
                 self._ledger.counted_until = self.grid.closed(now.wall)
                 for gateway in standing.widths:
                     self.fleet.member(gateway, now.steady)
@@ -153,7 +154,7 @@ class Coordinator:
             self._ledger.uplink_bytes += 2 * mqtt_bytes(message)  # its gateway reads it too
         if status := self.fleet.online().get(name):
             for job in self.jobs.values():
-                job.notice(name, status.channels)
+                job.notice(name, status.channels, self.grid.closed(now.wall))
 
     def _hear_gateway(self, member: Member, payload: bytes, now: Now) -> list[Publish]:
         if wire.boot_of(payload) != member.boot or not member.online:
@@ -195,7 +196,7 @@ class Coordinator:
 
     def _instruct(self, now: Now) -> list[Publish]:
         self._replan(now)
-        suggest = now.steady > self.fleet.changed_at + SETTLE
+        suggest = now.steady > self.fleet.changed_at + SUGGEST
         out = []
         for name, member in self.fleet.items():
             terms = self._planner.terms(name, suggest=suggest)
@@ -225,9 +226,9 @@ class Coordinator:
 
     def _republish(self, now: Now) -> list[Publish]:
         """After each connection, since the broker may have lost what was retained."""
-        if self._republished == self._connected_at:
+        if self._in_charge_since == self._connected_at:
             return []
-        self._republished = self._connected_at
+        self._in_charge_since = self._connected_at
         out = [Publish(self.topics(kinds.RESULTS, name), b"", True) for name in self._outdated]
         self._outdated = []
         return out + [

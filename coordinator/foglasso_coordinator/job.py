@@ -20,7 +20,7 @@ ENOUGH = 1 / 4  # of rows with a target, for the first selection
 SHORT_ABSENCE = 1 / 4
 DEAD = 1 / 8  # of missing cells in a row; a briefer dropout is not worth a selection
 
-RESIZED = 0.1  # the change in a gateway's channels that counts as a change of the fleet
+GROWN = 0.1  # the growth of a gateway's channels that counts as a change of the fleet
 LATE = 10.0  # seconds past its flush for which a prediction waits for a gateway
 
 
@@ -62,9 +62,13 @@ class Job:
             absent = self.target and not found and self.target.gateway in self._fleet
             self.target = found[0] if len(found) == 1 else self.target if absent else None
 
-    def notice(self, gateway: str, channels: int) -> None:
-        before = self.standing.widths.get(gateway) if self.standing else None
-        self._resized |= before is not None and abs(channels - before) > RESIZED * before
+    def notice(self, gateway: str, channels: int, closed: int) -> None:
+        """New channels are looked at when they have some history; a new site's, at once."""
+        if not self.standing or (before := self.standing.widths.get(gateway)) is None:
+            return
+        self._resized |= channels > 2 * before
+        if channels > (1 + GROWN) * before:
+            self.standing.policy.look_again(closed)
 
     def obstacle(self) -> str | None:
         """What makes a selection impossible, even if one is asked for."""

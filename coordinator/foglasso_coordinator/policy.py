@@ -8,6 +8,7 @@ MAX_AGE = 8  # windows
 BLOCKS = 4  # errors are judged in blocks of this share of a window
 REMEMBERED = 16  # blocks
 WORSE = 2.0  # a block is bad when its error is this many times the usual high one
+SOMEWHAT_WORSE = 1.3  # or this many times, if the target's mean would have done better
 BAD_BLOCKS = 2  # in a row; one alone is more often an event than a change
 
 FIRST = "the first selection"
@@ -67,9 +68,15 @@ class Policy(BaseModel):
         self.follow_up = follow_up if follow_up > end else None
         self.bad, self.block = 0, (0, 0, 0.0)
 
+    def look_again(self, changed_at: int) -> None:
+        self.follow_up = self.follow_up or changed_at + self.window
+
     def _limit(self) -> float:
         earlier = self.errors[: len(self.errors) - self.bad]
         if not earlier:
             return self.variance  # with nothing to go by, only "no better than the mean" is bad
         high = statistics.quantiles(earlier, method="inclusive")[-1] if earlier[1:] else earlier[0]
-        return max(WORSE * high, 1e-4 * self.variance)
+        limit = WORSE * high
+        if high < self.variance:  # a weak model's error cannot double, even when it turns useless
+            limit = min(limit, max(self.variance, SOMEWHAT_WORSE * high))
+        return max(limit, 1e-4 * self.variance)

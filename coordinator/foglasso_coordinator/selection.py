@@ -1,5 +1,6 @@
 """One selection on a fleet: freeze the window everywhere, then run the rounds on it."""
 
+import logging
 import secrets
 from collections import Counter
 from collections.abc import Collection
@@ -20,6 +21,8 @@ from foglasso_coordinator.history import Channel, Floats, History
 from foglasso_coordinator.settings import JobSettings
 
 FEWEST_ROWS = 4
+
+log = logging.getLogger("foglasso")
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,9 @@ class Selecting:
             )
         except InputError as error:
             return str(error)
+        except Exception as error:  # forwarding must go on, whatever became of the mathematics
+            log.exception("the selection failed")
+            return f"the selection failed: {error!r}"
         if owner in selection.missing:
             return silent
         channels = [Channel(g, self._names[g, index]) for g, index in selection.columns]

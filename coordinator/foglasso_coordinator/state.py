@@ -42,7 +42,7 @@ class Saved(BaseModel):
     window: int = 0
     jobs: dict[str, Standing] = {}
     since: list[tuple[Channel, int]] = []  # the row from which each channel is forwarded
-    row_bytes: dict[str, float] = {}
+    costs: dict[str, tuple[int, int]] = {}
 
 
 def load(path: Path | None) -> Saved:

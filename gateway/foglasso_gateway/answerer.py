@@ -3,8 +3,9 @@
 from collections import deque
 
 from foglasso.uplink.messages import Answer, Ask, Open, Opened
-from foglasso_gateway.buffer import Buffer
+from foglasso.uplink.node import Now
 from foglasso_gateway.frozen import FrozenWindow
+from foglasso_gateway.site import Site
 
 FORGET = 900.0  # seconds of silence after which a frozen window's memory is given back
 
@@ -25,17 +26,18 @@ class Answerer:
             self._waiting, self._window, self._since = terms, None, steady
         return None
 
-    def freeze(self, buffer: Buffer, time: float, steady: float, *, settled: bool) -> Opened | None:
+    def freeze(self, site: Site, now: Now) -> Opened | None:
         """Freeze the window that was asked for, if all of it is closed here, and still held."""
-        terms, grid = self._waiting, buffer.ring.grid
+        terms, grid, time = self._waiting, site.plan.grid, site.clock.time(now.steady)
         if terms is None or terms.period != grid.period or terms.rows > grid.window:
             return None
         if not 0 <= grid.closed(time) - terms.start - terms.rows <= grid.slack:
             return None
-        if not settled and steady < self._since + terms.settle:
+        if not site.settled(now) and now.steady < self._since + terms.settle:
             return None
-        buffer.commit(time)
-        self._waiting, self._window = None, FrozenWindow(self._gateway, buffer, terms)
+        site.buffer.commit(time)
+        heard = (site.mailbox.bridged_bytes, grid.rows(now.steady - site.started))
+        self._waiting, self._window = None, FrozenWindow(self._gateway, site.buffer, terms, heard)
         return self._window.opened
 
     def answer(self, ask: Ask, steady: float) -> Answer | None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foglasso.grid import Grid
+from foglasso_gateway.payloads import Offline
 from foglasso_gateway.rhythm import Floats
 from foglasso_gateway.ring import CELL_BYTES, Contents, Ring, ring_rows
 
@@ -72,15 +73,15 @@ class Buffer:
         self._staged_readings += len(values)
         return self._staged_readings > MAX_STAGED
 
-    def cut(self, prefixes: Iterable[str], time: float) -> None:
-        """A device is gone: stop repeating the last values of the names that start so."""
+    def cut(self, offline: Offline, time: float) -> None:
+        """A device is gone: stop repeating the last values of its channels."""
         if self._sorted is None:
             self._sorted = sorted(self.slots)
-        for prefix in prefixes:
-            first = bisect.bisect_left(self._sorted, prefix)
+        for prefix in offline.prefixes:
+            first = bisect.bisect_left(self._sorted, prefix[:-1])
             last = bisect.bisect_left(self._sorted, prefix + "\U0010ffff")
-            if first < last:
-                self.stage(time, tuple(self._sorted[first:last]), (math.nan,) * (last - first))
+            if names := tuple(filter(offline.covers, self._sorted[first:last])):
+                self.stage(time, names, (math.nan,) * len(names))
 
     def commit(self, time: float) -> None:
         """Store what was gathered, and move the ring on to `time`."""

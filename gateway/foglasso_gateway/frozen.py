@@ -10,12 +10,14 @@ from foglasso.uplink.messages import Answer, Ask, Have, Open, Opened, Rest
 from foglasso.uplink.packing import digest
 from foglasso_gateway.buffer import Buffer
 from foglasso_gateway.payloads import device_of
+from foglasso_gateway.rhythm import Floats
 
 SAMPLED = 32  # channels compressed to estimate what forwarding all of them would cost
 
 
 class FrozenWindow:
-    def __init__(self, gateway: str, buffer: Buffer, terms: Open) -> None:
+    def __init__(self, gateway: str, buffer: Buffer, terms: Open, heard: tuple[int, int]) -> None:
+        """`heard` is the bytes of all sensor messages so far, and the rows of time they took."""
         self._names = sorted(buffer.slots)
         self._index = {name: i for i, name in enumerate(self._names)}
         slots = np.array([buffer.slots[name] for name in self._names], np.intp)
@@ -32,16 +34,18 @@ class FrozenWindow:
             costs=self._costs(terms, gateway) if terms.costs else None,
             groups=[device_of(name) for name in self._names] if terms.by_device else None,
         )
-        heard = np.flatnonzero(~np.isnan(np.fmax.reduce(self._cells, axis=0, initial=np.nan)))
+        used = np.flatnonzero(~np.isnan(np.fmax.reduce(self._cells, axis=0, initial=np.nan)))
+        filled = terms.rows - used[0] if len(used) else 0
+        compressed = self._row_bytes(used[0], used[-1] + 1) if len(used) else 0
         self.opened = Opened(
             selection=terms.selection,
             width=len(self._names),
             channels=len(self._names) - (terms.target in self._index),
-            filled=terms.rows - heard[0] if len(heard) else 0,
+            filled=filled,
             rests=tuple(self._rest(have) for have in terms.have),
             dead=tuple(dead),
             target_rows=_target_rows(buffer, terms),
-            row_bytes=self._row_bytes(heard[0], heard[-1] + 1) if len(heard) else 0,
+            costs=(round(1000 * compressed), 1000 * heard[0] // max(heard[1], filled, 1)),
         )
 
     def answer(self, ask: Ask) -> Answer | None:
@@ -74,11 +78,15 @@ class FrozenWindow:
 
     def _row_bytes(self, start: int, stop: int) -> float:
         chosen = np.random.default_rng(0).permutation(len(self._names))[:SAMPLED]
-        sizes = [
-            len(standalone.simple_compress(c, ChunkConfig()))
-            for c in self._cells[chosen, start:stop].copy()
-        ]
-        return round(float(np.mean(sizes) * len(self._names) / (stop - start)), 2)
+        sizes = [_compressed(column) for column in self._cells[chosen, start:stop]]
+        return float(np.mean(sizes) * len(self._names) / (stop - start))
+
+
+def _compressed(column: Floats) -> int:
+    with np.errstate(over="ignore"):
+        narrow = column.astype(np.float32)
+    exact = np.array_equal(narrow, column, equal_nan=True)
+    return len(standalone.simple_compress(narrow if exact else column.copy(), ChunkConfig()))
 
 
 def _target_rows(buffer: Buffer, terms: Open) -> int:

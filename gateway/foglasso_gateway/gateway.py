@@ -10,7 +10,6 @@ from foglasso.uplink.messages import (
     Ask,
     Channels,
     Introduce,
-    ListChannels,
     Message,
     Open,
     Plan,
@@ -19,7 +18,7 @@ from foglasso.uplink.messages import (
 )
 from foglasso.uplink.node import Now, Publish
 from foglasso.uplink.presence import Presence
-from foglasso.uplink.topics import CHANNELS, DOWN, STATUS, UP, Topics
+from foglasso.uplink.topics import CHANNELS, DOWN, LIST, STATUS, UP, Topics
 from foglasso_gateway.answerer import Answerer
 from foglasso_gateway.reporter import Reporter
 from foglasso_gateway.sender import Sender
@@ -46,7 +45,7 @@ class Gateway:
 
     @property
     def subscriptions(self) -> list[str]:
-        return [self._topics(DOWN, self._name), self._presence.topic]
+        return [self._topics(kind, self._name) for kind in (DOWN, LIST, STATUS)]
 
     @property
     def will(self) -> Publish:
@@ -64,6 +63,9 @@ class Gateway:
         try:
             if message.topic == self._presence.topic:
                 self._presence.hear(message, now)
+            elif message.topic == self._topics(LIST, self._name) and not message.retain:
+                self.site.tick(now)
+                return self._publish(CHANNELS, Channels(names=sorted(self.site.buffer.slots)))
             elif message.topic == self._topics(DOWN, self._name) and not message.retain:
                 ours = wire.boot_of(message.payload) in (self._presence.boot, wire.ANY_BOOT)
                 if ours and (order := self._reader.read(message.payload)):
@@ -79,15 +81,14 @@ class Gateway:
         if not self._online:
             return []
         said: list[Message | None] = []
-        if self._planned:
-            unsure = self._sender.unsure(now.steady, grid.flush * grid.seconds)
-            said.append(site.clock.ping(now, wanted=unsure))
         # Nothing with a time on it leaves until we know the time, and the backlog goes first.
         if self._planned and site.clock.measured and self._presence.established(now):
             said += self._sender.batches(now.steady)
             if self._sender.caught_up:
-                time, settled = site.clock.time(now.steady), site.settled(now)
-                said.append(self._answerer.freeze(site.buffer, time, now.steady, settled=settled))
+                said.append(self._answerer.freeze(site, now))
+        if self._planned:
+            unsure = self._sender.unsure(now.steady, grid.flush * grid.seconds)
+            said.append(site.clock.ping(now, wanted=unsure))
         return self._status(now) + self._publish(UP, *said)
 
     def _obey(self, order: Message, now: Now) -> list[Publish]:
@@ -104,8 +105,6 @@ class Gateway:
                 return self._publish(UP, self._answerer.answer(order, now.steady))
             case Introduce():
                 self._presence.owed = True
-            case ListChannels():
-                return self._publish(CHANNELS, Channels(names=sorted(self.site.buffer.slots)))
             case _:
                 raise ProtocolError(f"a gateway does not take {type(order).__name__} messages")
         return []
@@ -145,5 +144,4 @@ class Gateway:
             "closest": self._suggestions[1],
             "problem": self.problem,
         }
-        totals = {"messages": site.mailbox.messages, "sensor_bytes": site.mailbox.bridged_bytes}
-        return self._reporter.report(facts, totals, now, planned=self._planned)
+        return self._reporter.report(facts, site.mailbox.messages, now, planned=self._planned)

@@ -33,7 +33,7 @@ class Intake:
             arrival = steady + offset
             for event in decode(topic, payload, retained, arrival):
                 if isinstance(event, Offline):
-                    buffer.cut(event.prefixes, arrival)
+                    buffer.cut(event, arrival)
                     continue
                 time, names, values = event
                 if time is None:

@@ -16,7 +16,7 @@ class Reporter:
         self._said: dict[str, Any] = {}
         self._said_at = 0.0
         self._kinds = Backoff(0.5, 3600, 3)  # for new channels, and new reasons to skip
-        self._counts = Backoff(1, 3600, 4)
+        self._counts = Backoff(1, 3600, 8)
         self._calls = Backoff(2, 3600, 3)  # while no coordinator has answered
 
     @property
@@ -30,13 +30,15 @@ class Reporter:
         self._calls.due(now.steady)
 
     def report(
-        self, facts: dict[str, Any], totals: dict[str, int], now: Now, *, planned: bool
+        self, facts: dict[str, Any], messages: int, now: Now, *, planned: bool
     ) -> list[Publish]:
-        """`facts` are news when they change; `totals` only travel along."""
+        """`facts` are news when they change; the count of `messages` only travels along."""
         if not self._due(facts, now, alone=not planned):
             return []
         self._said, self._said_at = facts, now.steady
-        status = GatewayStatus(**self._presence.fields(now), **facts, **totals, planned=planned)
+        status = GatewayStatus(
+            **self._presence.fields(now), **facts, messages=messages, planned=planned
+        )
         return [status.to(self._presence.topic, retain=True)]
 
     def _due(self, facts: dict[str, Any], now: Now, alone: bool) -> bool:

@@ -48,10 +48,7 @@ def _listen(settings: ScanSettings) -> tuple[dict[str, float], Counter[str], Cou
     decoder = Decoder(settings.rules, settings.prefix)
     last, counts = dict[str, float](), Counter[str]()
     with Listener(settings.sensors, settings.topic, qos=0) as listener:
-        if not settings.as_json:
-            console(stderr=True).print(
-                f"Listening to {settings.sensors} for {settings.seconds:g} s"
-            )
+        console(stderr=True).print(f"Listening to {settings.sensors} for {settings.seconds:g} s")
         for message in listener.messages(settings.seconds):
             for event in decoder.decode(*message, time.time()):
                 readings = () if isinstance(event, Offline) else zip(*event[1:], strict=True)

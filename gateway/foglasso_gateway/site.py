@@ -42,7 +42,7 @@ class Site:
             snapshot.restore(self.buffer, self._snapshot)
         self.clock.not_before(self.buffer.ring.closed * grid.seconds, now)
         self._refused = 0
-        self._committed = self._expired = self._saved = now.steady
+        self.started = self._committed = self._expired = self._saved = now.steady
 
     def settled(self, now: Now) -> bool:
         return now.steady > self._intake.backlog_at + QUIET

@@ -45,11 +45,14 @@ class Swarm:
             ):
                 if site in self._links:
                     self._unconfirmed.append(self._links[site].publish(Publish(topic, payload)))
-                    self._confirm(UNCONFIRMED)
+                    self._confirm(UNCONFIRMED, stop)
             self.sent += len(cells)
-        self._confirm(0)
+        self._confirm(0, stop)
 
-    def _confirm(self, leave: int) -> None:
-        while len(self._unconfirmed) > leave:
+    def _confirm(self, leave: int, stop: threading.Event) -> None:
+        while len(self._unconfirmed) > leave and not stop.is_set():
             with contextlib.suppress(RuntimeError, ValueError):  # paho's words for "not connected"
-                self._unconfirmed.popleft().wait_for_publish(0.1 if leave else 2)
+                self._unconfirmed[0].wait_for_publish(0.1)
+                if not self._unconfirmed[0].is_published():
+                    continue
+            self._unconfirmed.popleft()

@@ -23,7 +23,8 @@ def test_the_demo_finds_drivers_predicts_and_saves_traffic(cli):
 def test_a_replayed_table_gives_its_lasso(cli, name, target):
     path = shared(f"data/{name}.parquet")
     result = cli.json("demo", "--replay", path, "--target", target, "-k", 20, "--gateways", 4)
-    table = pd.read_parquet(path).drop(columns="time").astype(float)[:1000]
+    table = pd.read_parquet(path).drop(columns="time").astype(float)
+    table = table[result["demo"]["first_row"] :][:1000]
     for pick in result["selected"]:
         pick["channel"] = pick["channel"].partition(":")[2]
     y = table.pop(target).to_numpy()

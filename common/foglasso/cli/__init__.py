@@ -1,6 +1,7 @@
 """The `foglasso` command. A subcommand's module is imported only when it is run."""
 
 import importlib
+import re
 import sys
 
 import click
@@ -69,5 +70,7 @@ def main() -> None:
 def _fail(message: str, code: int) -> None:
     from foglasso.text import printable
 
+    # A URL given in the wrong place is quoted back, and may have a password in it.
+    message = re.sub(r"(:/+[^\s:/]*:)\S*@", r"\1***@", message)
     click.echo(f"foglasso: {printable(message)}", err=True)
     sys.exit(code)

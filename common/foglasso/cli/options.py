@@ -88,7 +88,8 @@ def _metavar(key: str, field: FieldInfo) -> str:
     named = [item.text for item in field.metadata if isinstance(item, Metavar)]
     if named:
         return named[-1]
-    return "URL" if key in ("broker", "sensors", "uplink") else key.rpartition("_")[2].upper()
+    usual = {"broker": "URL", "sensors": "URL", "uplink": "URL", "k": "N"}
+    return usual.get(key, key.rpartition("_")[2].upper())
 
 
 def _read(path: Path | None, keys: dict[str, tuple[Place, FieldInfo]]) -> dict[str, Any]:

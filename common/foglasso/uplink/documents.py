@@ -40,7 +40,6 @@ class Status(Document):
 class GatewayStatus(Status):
     channels: int = Field(ge=0)
     messages: int = Field(0, ge=0, description="Sensor messages heard since the start.")
-    sensor_bytes: int = Field(0, ge=0, description="What bridging them would have cost.")
     skipped: dict[str, int] = Field({}, description="What was not used, by reason.")
     skew: float = Field(0, description="Seconds that its clock is ahead of the coordinator's.")
     targets: tuple[str, ...] = Field((), description="The jobs' targets that it has.")

@@ -122,7 +122,7 @@ class Open(Message):
     target: str | None = None  # set for the gateway that has it
     exclude: tuple[str, ...] = ()
     dead: tuple[str, ...] = ()  # excluded unless they have come back
-    costs: dict[str, Annotated[float, Field(gt=0)]] = {}
+    costs: dict[str, Annotated[float, Field(ge=1e-6, le=1e6)]] = {}
     by_device: bool = False
     settle: float = Field(5.0, ge=0)  # seconds to wait for a sensor's backlog to end
 
@@ -144,7 +144,8 @@ class Opened(Message):
     rests: tuple[Rest | None, ...] = ()  # one for each `Have`; None for an unknown name
     dead: tuple[str, ...] = ()
     target_rows: Count = 0  # the target fell silent after this many rows
-    row_bytes: float = Field(0, ge=0)  # estimated cost of a row of every channel, compressed
+    # Estimates of the bytes that 1,000 rows of every channel would cost: compressed, and as it was heard.
+    costs: tuple[Count, Count] = (0, 0)
 
 
 class Ask(Message):
@@ -165,11 +166,9 @@ class Answer(Message):
 # For `foglasso channels`.
 
 
-class ListChannels(Message):
-    """Down, from anyone who may write there."""
-
-
 class Channels(Message):
+    """The reply to any message on the gateway's `list` topic."""
+
     names: tuple[str, ...]
 
 
@@ -184,5 +183,5 @@ class Part(Message):
 
 KINDS: tuple[type[Message], ...] = (
     *(Plan, Planned, Ping, Pong, Introduce, Batch, Ack),
-    *(Open, Opened, Ask, Answer, ListChannels, Channels, Part),
+    *(Open, Opened, Ask, Answer, Channels, Part),
 )

@@ -19,7 +19,7 @@ class Topics:
 
 # Followed by a gateway's name. `up` and `down` carry the binary messages, and are short
 # because a topic is paid for in every message.
-STATUS, UP, DOWN, CHANNELS = "status", "up", "down", "channels"
+STATUS, UP, DOWN, LIST, CHANNELS = "status", "up", "down", "list", "channels"
 # Followed by a job's name.
 RESULTS, PREDICTIONS = "results", "predictions"
 # Followed by the id of a request.

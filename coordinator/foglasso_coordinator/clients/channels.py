@@ -14,9 +14,9 @@ from foglasso.settings import Duration
 from foglasso.uplink import wire
 from foglasso.uplink.documents import GatewayStatus
 from foglasso.uplink.listener import Listener
-from foglasso.uplink.messages import Channels, ListChannels
+from foglasso.uplink.messages import Channels
 from foglasso.uplink.node import Publish
-from foglasso.uplink.topics import CHANNELS, DOWN, STATUS
+from foglasso.uplink.topics import CHANNELS, LIST, STATUS
 from foglasso_coordinator.clients.settings import ClientSettings
 
 QUIET = 0.7  # seconds after which all retained statuses are taken to have arrived
@@ -54,9 +54,8 @@ def _ask(settings: ChannelsSettings) -> tuple[dict[str, tuple[str, ...]], list[s
                 if kind == STATUS:
                     online[gateway] = GatewayStatus.read(message.payload).state == "online"
         awaited = {gateway for gateway in online if online[gateway]}
-        (request,) = wire.encode(ListChannels(), wire.ANY_BOOT)
         for gateway in awaited:
-            listener.publish(Publish(topics(DOWN, gateway), request))
+            listener.publish(Publish(topics(LIST, gateway), b"?"))
         for message in listener.messages(settings.timeout if awaited else 0):
             kind, gateway = topics.split(message.topic)
             with contextlib.suppress(ProtocolError):

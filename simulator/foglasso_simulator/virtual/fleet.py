@@ -72,7 +72,7 @@ class VirtualFleet:
         return list({(r.window, r.reason, r.alpha, r.rounds): r for r in found}.values())
 
     def uplink_bytes(self) -> Counter[str]:
-        """MQTT bytes on the links of the running gateways, in both directions, by kind."""
+        """MQTT bytes on the links of the running gateways, in both directions, by purpose."""
         return sum((c.bytes for key, c in self.clients.items() if key != COORDINATOR), Counter())
 
     # Time and sensors.

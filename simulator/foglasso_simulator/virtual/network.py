@@ -3,17 +3,19 @@
 import heapq
 import itertools
 import random
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from paho.mqtt.client import topic_matches_sub
 
 from foglasso.errors import NameTakenError
+from foglasso.uplink.messages import KINDS, Ack, Batch, Introduce, Ping, Plan, Planned, Pong
 from foglasso.uplink.node import Node, Now, Publish, mqtt_bytes
 
 KEEPALIVE = 60.0  # seconds
 CLIENT_ID = 20  # characters
+_PLANNING = (Plan, Planned, Ping, Pong, Introduce)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Client:
     skew: float = 0.0  # of its wall clock
     connection: int | None = None
     stopped_by: NameTakenError | None = None
-    bytes: Counter[str] = field(default_factory=Counter)  # by kind of topic
+    bytes: Counter[str] = field(default_factory=Counter)  # by what they were for
+    unsent: deque[Publish] = field(default_factory=deque)
     packets: int = 0
     sent_at: float = 0.0
     heard_at: float = 0.0
@@ -84,8 +87,9 @@ class Network:
             self._later(will_after, publish_will)
 
     def send(self, client: Client, messages: list[Publish]) -> None:
-        for message in messages:
-            self._cross(client, message, self.publish)
+        client.unsent += messages
+        while client.unsent and client.connection is not None:
+            self._cross(client, client.unsent.popleft(), self.publish)
 
     def publish(self, message: Publish) -> None:
         """A message reaches the broker."""
@@ -128,20 +132,26 @@ class Network:
 
     def _cross(self, client: Client, message: Publish, arrive: Callable[[Publish], None]) -> None:
         weather, connection, chance = client.weather, client.connection, self._random.random
-        if connection is None:
-            return
-        client.bytes[message.topic.split("/")[-2 if message.topic.count("/") > 1 else -1]] += (
-            mqtt_bytes(message)
-        )
+        client.bytes[_purpose(message)] += mqtt_bytes(message)
         client.packets += 2
         client.sent_at = client.heard_at = self.time
 
         def land() -> None:
             if client.connection == connection:
                 arrive(message)
+            elif arrive == self.publish:  # paho sends it again when it can
+                client.unsent.append(message)
+                self.send(client, [])
 
         for _ in range((chance() >= weather.loss) + (chance() < weather.repeat)):
             self._later(weather.delay + chance() * weather.jitter, land)
 
     def _later(self, delay: float, action: Callable[[], None]) -> None:
         heapq.heappush(self._events, (self.time + delay, next(self._order), action))
+
+
+def _purpose(message: Publish) -> str:
+    if message.payload[:1] in (b"{", b"") or message.payload[0] >= len(KINDS):
+        return "status"
+    kind = KINDS[message.payload[0]]
+    return "forwarding" if kind in (Batch, Ack) else "plans" if kind in _PLANNING else "selecting"

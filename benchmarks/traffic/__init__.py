@@ -1,0 +1,1 @@
+"""Uplink bytes and accuracy: `python -m benchmarks.traffic`. docs/traffic.md has the method."""
