@@ -8,7 +8,7 @@ _DEVICES = (
     r"(v1/gateway/telemetry:[^.]+)\..*",  # ThingsBoard
     r"(v3/[^/]+/devices/[^/]+)/up:.*",  # The Things Stack
     r"(application/[^/]+/device/[^/]+)/event/up:.*",  # ChirpStack
-    r"(.*?:.*=[^.]*(?:\.\d[^.]*)*)\..*",  # an identity, which may hold an IP address
+    r"([^:]*:(?>.*=)[^.]*(?:\.\d[^.]*)*)\..*",  # an identity, which may hold an IP address
     r"((?:[^:]*/)?zigbee2mqtt[^/]*/[^:]+):.*",
     r"(shellies/[^/:]+)[/:].*",
     r"(homie/(?:5/)?[^/]+)/.*",

@@ -44,9 +44,9 @@ class Layout:
 
     def signature(self) -> Hashable:
         """Equal for two layouts that read every record alike."""
-        lists = self.containers, self.checks, self.batches, self.identity
-        tables = self.fields.items(), self.skipped.items()
-        return self.form, self.time, *map(tuple, lists), *map(tuple, tables)
+        structure = tuple(self.containers), tuple(self.checks), tuple(self.batches)
+        meaning = self.time, tuple(self.identity), tuple(self.fields.items())
+        return self.form, structure, meaning, tuple(self.skipped.items())
 
     def flatten(self, record: Any) -> list[Any] | None:
         """The cells of a record with the same top-level keys, or None if it differs within."""
@@ -77,7 +77,7 @@ class Layout:
                 self._skip(skips.NAME_TOO_LONG)
             elif field == form.time:
                 self.time = cell
-            elif form.identity and is_scalar(child) and self._identifies(cell, above, key):
+            elif form.identity and self._identifies(cell, child, above, key):
                 pass
             elif field == form.root:
                 self._enter(cell, child, field, (), depth, verbatim)
@@ -93,10 +93,13 @@ class Layout:
             else:
                 self._pass_by(cell, child, field, depth, why)
 
-    def _identifies(self, cell: int, above: str, key: str) -> bool:
+    def _identifies(self, cell: int, node: Any, above: str, key: str) -> bool:
         """Notes the cell if it is an identity field, or lies directly in one, as tags do."""
         for rank, field in enumerate(self.form.identity):
             if field in (above + key, above[:-1]):
+                if is_container(node):
+                    self.checks.append((cell, is_container))
+                    return False
                 self.identity.append((rank, key, cell))
                 guessed = field in TEXT_LABEL_FIELDS and self.form.guessed
                 self.checks.append((cell, is_text if guessed else is_scalar))
@@ -129,6 +132,10 @@ class Layout:
 
     def _skip(self, reason: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
+
+
+def is_container(node: object) -> bool:
+    return not is_scalar(node)
 
 
 def is_scalar(node: object) -> bool:

@@ -11,12 +11,12 @@ from .names import Namer, label
 from .stamps import from_epoch
 from .values import as_number
 
-# Every repeat is possessive, so a match never backtracks.
-_WORD = r"(?:[^\\,= \n]++|\\.)++"
-_VALUE = r'(?:"(?:[^"\\]++|\\[\s\S])*+"|[^,\s"]++)'
+# No repeat backtracks. Groups are atomic, not possessive, which Python 3.11.2 gets wrong.
+_WORD = r"(?>(?:[^\\,= \n]++|\\.)+)"
+_VALUE = r'(?:"(?>(?:[^"\\]++|\\[\s\S])*)"|[^,\s"]++)'
 _LINE = re.compile(
     rf"[ \t]*+(?:#.*+"
-    rf"|({_WORD}(?:,{_WORD}={_WORD})*+) ++({_WORD}={_VALUE}(?:,{_WORD}={_VALUE})*+)"
+    rf"|({_WORD}(?>(?:,{_WORD}={_WORD})*)) ++({_WORD}={_VALUE}(?>(?:,{_WORD}={_VALUE})*))"
     rf"(?: ++(-?[0-9]{{1,20}}))?[ \t\r]*+$"
     rf"|(.*+))\n?",
     re.MULTILINE,

@@ -10,7 +10,7 @@ from . import skips
 
 # Strings are matched only to step over them.
 _STRING_OR_NOT_FINITE = re.compile(
-    r'"(?:[^"\\]++|\\.)*+"?'
+    r'"(?>(?:[^"\\]++|\\.)*)"?'
     r"|(?<![\w.+-])[+-]?(?:nan|inf(?:inity)?|[\d.]++e\+?\d{3,}|\d{300}[\d.e+-]*+)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )

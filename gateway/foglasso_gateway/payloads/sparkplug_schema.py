@@ -29,7 +29,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
 }
 
 
-def _payload_class() -> Any:
+def _classes() -> dict[str, Any]:
     file = descriptor_pb2.FileDescriptorProto(name="sparkplug_b.proto")
     for name, fields in _MESSAGES.items():
         message = file.message_type.add(name=name)
@@ -46,14 +46,16 @@ def _payload_class() -> Any:
             message.oneof_decl.add(name="value")
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Payload"))
+    find = pool.FindMessageTypeByName
+    return {name: message_factory.GetMessageClass(find(name)) for name in _MESSAGES}
 
 
-_Payload = _payload_class()
+# The inner classes are held too: an older runtime crashes once they have been collected.
+_CLASSES = _classes()
 
 
 def parse_payload(payload: bytes) -> Any:
     try:
-        return _Payload.FromString(payload)
-    except DecodeError:
+        return _CLASSES["Payload"].FromString(payload)
+    except (DecodeError, RecursionError):  # the runtime in pure Python recurses
         raise skips.Skip(skips.MALFORMED) from None
