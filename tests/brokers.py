@@ -112,11 +112,12 @@ class Commands:
         self._running.append(process)
         return process
 
-    def close(self):
+    def close(self, show=True):
         for process in self._running:
             process.kill()
             process.wait()
-            print(process.args[3:], process.log(), sep="\n")
+            if show:
+                print(process.args[3:], process.log(), sep="\n")
 
     def _line(self, arguments):
         return [sys.executable, "-m", "foglasso", *map(str, arguments)]

@@ -40,7 +40,9 @@ class Traffic(Document):
     baseline_bytes: int
     baseline: str = "every channel, compressed losslessly a window at a time (estimated)"
     saving: float = Field(description="baseline_bytes / uplink_bytes")
-    bridged_bytes: int = Field(description="Every sensor message as it is, as last reported.")
+    bridged_bytes: int = Field(
+        description="Every sensor message as it is, over the same rows (estimated)."
+    )
     note: str | None = Field(None, description="Set when foglasso costs more than the baseline.")
 
 

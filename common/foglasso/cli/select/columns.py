@@ -9,7 +9,6 @@ from foglasso.cli.select.settings import SelectSettings
 from foglasso.errors import InputError, closest
 from foglasso.library.targets import HIGHEST_CODE, are_codes
 from foglasso.patterns import matcher
-from foglasso.rounds.protocol import COSTS
 from foglasso.solver.arrays import Floats, Indices
 from foglasso.tables import Chunks, Table
 from foglasso.tables.names import listing
@@ -38,10 +37,10 @@ class Candidates:
             ("group", settings.group),
         ):
             for pattern in patterns:
-                if not any(map(matcher([pattern], ""), known)):
+                if not any(map(matcher([pattern]), known)):
                     hint = listing(closest(pattern, known))
                     raise InputError(f"--{flag} {pattern!r} fits no column; the closest are {hint}")
-        barred = matcher(settings.exclude, "")
+        barred = matcher(settings.exclude)
         excluded = {name: "excluded" for name in table.names if barred(name)}
         places = np.flatnonzero([name not in excluded for name in table.names])
         names = tuple(table.names[place] for place in places)
@@ -84,9 +83,7 @@ def _costs(names: Sequence[str], settings: SelectSettings) -> Floats | None:
     """The last pattern that fits a column sets its cost."""
     costs = np.ones(len(names))
     for pattern, cost in settings.cost:
-        if not COSTS[0] <= cost <= COSTS[1]:
-            raise InputError(f"--cost: {cost:g} is not between {COSTS[0]:g} and {COSTS[1]:g}")
-        costs[list(map(matcher([pattern], ""), names))] = cost
+        costs[list(map(matcher([pattern]), names))] = cost
     return costs if settings.cost else None
 
 
@@ -98,6 +95,6 @@ def _groups(names: Sequence[str], settings: SelectSettings) -> list[str] | None:
             raise InputError(f"--group-by: no column's name holds {mark!r}")
         groups = [f"{name.rpartition(mark)[0]}{mark}*" if mark in name else name for name in names]
     for pattern in settings.group:
-        fits = matcher([pattern], "")
+        fits = matcher([pattern])
         groups = [pattern if fits(name) else old for name, old in zip(names, groups, strict=True)]
     return groups if mark or settings.group else None

@@ -1,27 +1,16 @@
 """The flags of `foglasso select`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import Field
 
 from foglasso.cli.files import FileSettings
 from foglasso.rounds.options import Options
-from foglasso.settings import AsJson, Metavar, Settings
+from foglasso.settings import AsJson, Costs, Metavar, Patterns, Settings
 
-Patterns = Annotated[tuple[str, ...], Metavar("PATTERN")]
 Split = Literal["columns", "rows", "products"]
 Written = Annotated[Path | None, Metavar("FILE")]
-
-
-def _cost(value: Any) -> Any:
-    return value.rpartition("=")[::2] if isinstance(value, str) else value
-
-
-Costs = Annotated[
-    tuple[Annotated[tuple[str, PositiveFloat], BeforeValidator(_cost)], ...],
-    Metavar("PATTERN=WEIGHT"),
-]
 
 
 class _Question(Settings):
