@@ -13,6 +13,7 @@ from foglasso.solver.penalty import Penalty
 TOLERANCE = 1e-10  # Of alpha: well inside what a certificate allows.
 MAX_SWEEPS = 200  # Each may double the active blocks. Past this, the result is not certified.
 NEWTON_STEPS = 30  # Beyond one for each block that leaves.
+STALLED = 1e-7  # This near the optimum, a step that gains nothing has met round-off.
 DAMPING = 1e-12  # Keeps Newton's system solvable when blocks are copies of each other.
 
 
@@ -21,24 +22,21 @@ def descend(
 ) -> Floats:
     """The weights that minimise the penalised squared error at `alpha`, starting from `start`."""
     weights = start.copy()
-    ridged = gram + np.diag(penalty.ridge(alpha))
-    for _ in range(MAX_SWEEPS):
-        active = np.flatnonzero(penalty.norms(weights))
-        if len(active):
-            columns = penalty.columns_of(active)
-            newton = _Newton(
-                ridged[columns][:, columns],
-                correlations[:, columns],
-                penalty.subset(columns),
-                alpha,
-            )
-            weights[:, columns] = newton.settle(weights[:, columns])
+    for sweep in range(MAX_SWEEPS):
         left = correlations - weights @ gram
         breach = breaches(penalty, left, weights, alpha) - round_off(penalty, weights) / 2
+        (active,) = penalty.norms(weights).nonzero()
         worst = largest(breach, max(len(active), 4), above=TOLERANCE * alpha)
         if not len(worst):
             break
-        _sweep(ridged, correlations, penalty, alpha, weights, worst)
+        if sweep or not len(active):  # A start is usually near enough for Newton's method.
+            _sweep(gram, correlations, penalty, alpha, weights, worst)
+        columns = penalty.columns_of(penalty.norms(weights).nonzero()[0])
+        if len(columns):
+            newton = _Newton(
+                gram[columns][:, columns], correlations[:, columns], penalty.subset(columns), alpha
+            )
+            weights[:, columns] = newton.settle(weights[:, columns])
     return weights
 
 
@@ -54,11 +52,17 @@ def _sweep(
     for block in blocks:
         columns = np.flatnonzero(penalty.block_of == block)
         rows = gram[columns]
+        rows[np.arange(len(columns)), columns] += penalty.ridge(alpha)[columns]
         curvature = np.linalg.norm(rows[:, columns])  # At least the largest eigenvalue.
         aim = curvature * weights[:, columns] + correlations[:, columns] - weights @ rows.T
         length, threshold = np.linalg.norm(aim), alpha * penalty.thresholds[block]
         enters = length > threshold * (1 + TOLERANCE / 2)
         weights[:, columns] = aim * ((1 - threshold / length) / curvature) if enters else 0.0
+
+
+def _steps(boundary: float) -> list[float]:
+    """The whole step, then as far as the first gain that reaches zero, then ever less."""
+    return [1.0] * int(boundary < 1) + [boundary * 0.5**halved for halved in range(12)]
 
 
 class _Newton:
@@ -70,26 +74,26 @@ class _Newton:
     """
 
     def __init__(self, gram: Floats, correlations: Floats, penalty: Penalty, alpha: float) -> None:
-        self._gram, self._correlations, self._penalty = gram, correlations, penalty
+        self._gram = gram + np.diag(penalty.ridge(alpha))
+        self._correlations, self._penalty = correlations, penalty
         self._thresholds = alpha * penalty.thresholds
         self._floor = DAMPING * self._thresholds**2
-        self._members = np.eye(len(penalty.first))[penalty.block_of]
 
     def settle(self, weights: Floats) -> Floats:
         """Better weights: the best on these blocks, unless one that left should return."""
         gains = self._penalty.norms(weights) / self._thresholds
         objective, left, system = self._evaluate(gains)
+        before = np.inf
         for _ in range(NEWTON_STEPS + len(gains)):
-            free = np.flatnonzero(gains)
+            (free,) = gains.nonzero()
             excess = (self._penalty.norms(left) / self._thresholds - 1)[free]
-            if np.abs(excess).max(initial=0.0) <= TOLERANCE / 8:
+            worst = np.abs(excess).max(initial=0.0)
+            if worst <= TOLERANCE / 8 or before <= worst < STALLED:
                 break
-            change = np.zeros(len(gains))
+            before, change = worst, np.zeros(len(gains))
             change[free] = self._direction(left, system, free, excess)
-            # Stop where the first gain reaches zero, and sooner if the objective would rise.
-            step = 1 / max(1.0, (-change[free] / gains[free]).max())
-            for halved in range(20):
-                trial = gains + step * 0.5**halved * change
+            for step in _steps(1 / max(1.0, (-change[free] / gains[free]).max())):
+                trial = gains + step * change
                 trial[trial <= 8 * EPSILON * gains] = 0.0
                 outcome = self._evaluate(trial)
                 if outcome[0] <= objective + 64 * EPSILON * abs(objective):
@@ -109,8 +113,9 @@ class _Newton:
         return float(self._thresholds**2 @ gains - fit), left, system
 
     def _direction(self, left: Floats, system: Floats, free: Indices, excess: Floats) -> Floats:
-        members = self._members[:, free]
-        hessian = members.T @ (np.linalg.solve(system, self._gram) * (left.T @ left)) @ members
+        coupling = np.linalg.solve(system, self._gram) * (left.T @ left)
+        hessian = self._penalty.pool(coupling)[free][:, free]
         hessian.flat[:: len(hessian) + 1] += DAMPING * (hessian.diagonal() + self._floor[free])
-        downhill = self._thresholds[free] ** 2 * excess * (1 + excess / 2)
+        # Aim at the root of `1 / score - 1 / alpha`, which is nearly linear in a block's gain.
+        downhill = (self._thresholds[free] * (1 + excess)) ** 2 * excess
         return np.asarray(np.linalg.solve(hessian, downhill), np.float64)

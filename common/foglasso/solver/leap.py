@@ -8,11 +8,22 @@ a better set. A few such guesses usually reach the knot that LARS would take k s
 import numpy as np
 
 from foglasso.solver.arrays import Floats, Indices
-from foglasso.solver.lars import FLOOR, Knot
+from foglasso.solver.lars import FLOOR, Knot, lars, stop_at
 
 GUESSES = 32  # Two to twelve are usual. Past this, walking is cheaper.
 ACCURACY = 1e-9  # Of alpha. A guess that meets the optimality conditions less well is refused.
 CLEAR = 1e-10  # Anything relatively closer than this may be a tie, which LARS must settle.
+
+
+def lasso(gram: Floats, correlations: Floats, k: int | None, alpha: float, hint: Knot) -> Knot:
+    """The Lasso at `alpha`, or sooner where column `k + 1` is about to enter.
+
+    `hint` solves a similar problem. LARS walks whatever part of the way the leap does not cover.
+    """
+    knot, arrived = leap(gram, correlations, k, alpha, hint)
+    if knot is not None and arrived:
+        return knot
+    return stop_at(lars(correlations, gram.__getitem__, alpha, start=knot), k)
 
 
 def leap(

@@ -34,7 +34,11 @@ class Penalty:
 
     def columns_of(self, blocks: Indices) -> Indices:
         """Every column of these blocks."""
-        return np.flatnonzero(np.isin(self.block_of, blocks)) if self.grouped else blocks
+        if not self.grouped:
+            return blocks
+        chosen = np.zeros(len(self.first), bool)
+        chosen[blocks] = True
+        return chosen[self.block_of].nonzero()[0]
 
     def count(self, columns: Indices) -> int:
         """How many blocks these columns belong to."""
@@ -42,8 +46,21 @@ class Penalty:
 
     def norms(self, values: Floats) -> Floats:
         """The Euclidean norm of each block."""
-        norms: Floats = np.abs(values[0]) if len(values) == 1 else np.linalg.norm(values, axis=0)
-        return np.sqrt(np.bincount(self.block_of, norms * norms)) if self.grouped else norms
+        if len(values) == 1 and not self.grouped:
+            return np.abs(values.reshape(-1))
+        return np.sqrt(self.totals(np.einsum("ij,ij->j", values, values)))
+
+    def totals(self, values: Floats) -> Floats:
+        """Sum a number for each column into one for each block."""
+        return np.asarray(np.bincount(self.block_of, values), float) if self.grouped else values
+
+    def pool(self, matrix: Floats) -> Floats:
+        """Sum a (columns, columns) matrix into a (blocks, blocks) one."""
+        if not self.grouped:
+            return matrix
+        members = np.zeros((len(self.first), len(matrix)))
+        members[self.block_of, np.arange(len(matrix))] = 1.0
+        return members @ matrix @ members.T
 
     def scores(self, correlations: Floats) -> Floats:
         """For each block, the alpha below which its weights could not stay at zero."""

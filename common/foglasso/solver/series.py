@@ -61,4 +61,5 @@ def _dot(left: Floats, right: Floats) -> Floats:
 
 
 def _power(series: Floats) -> Floats:
-    return _dot(series, series) + series.shape[1] * ROUND_OFF**2
+    power: Floats = _dot(series, series) + series.shape[1] * ROUND_OFF**2
+    return power

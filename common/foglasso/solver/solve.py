@@ -1,5 +1,6 @@
 """Solve a penalised regression from its Gram matrix, at an alpha or for k blocks."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from foglasso.solver.arrays import Floats
 from foglasso.solver.descent import descend
-from foglasso.solver.lars import FLOOR, Knot, lars, stop_at
-from foglasso.solver.leap import leap
+from foglasso.solver.lars import FLOOR, Knot, lars
+from foglasso.solver.leap import lasso
 from foglasso.solver.penalty import Penalty
+from foglasso.solver.standardise import SAFE
 
 NEAR = 1e-6  # On a curved path, a block this close to alpha, relatively, is "about to enter".
+FORECASTS = 8  # Trials after which every second one bisects, so that the search surely ends.
 MAX_TRIALS = 100  # Enough to reach the floor and then bisect down to NEAR.
 
 
@@ -36,19 +39,14 @@ def solve(
     `gram` is `Z'Z / n` and `correlations` is `y'Z / n`, as a (targets, columns) array. `hint` is
     the solution of a similar problem on the same columns.
     """
-    if not is_straight(correlations, penalty):
-        return _CurvedPath(gram, correlations, penalty, k).search(alpha, hint)
     if not len(gram):
         return Solution(alpha, correlations)
-    # Dividing each column by its cost turns a weighted Lasso into a plain one.
-    costs, first = penalty.costs, correlations[0] / penalty.costs
-    if (costs != 1).any():
-        gram = gram / np.outer(costs, costs)
-    near = Knot(hint.alpha, hint.weights[0]) if hint else Knot(0.0, np.zeros(len(gram)))
-    knot, arrived = leap(gram, first, k, alpha, near)
-    if knot is None or not arrived:
-        knot = stop_at(lars(first, gram.__getitem__, alpha, start=knot), k)
-    return Solution(knot.alpha, (knot.weights / costs)[None])
+    hint = hint or Solution(0.0, np.zeros(correlations.shape))
+    if not is_straight(correlations, penalty):
+        return _CurvedPath(gram, correlations, penalty, k).search(alpha, hint)
+    near = Knot(hint.alpha, hint.weights[0])
+    knot = lasso(*_at_unit_cost(gram, correlations[0], penalty.costs), k, alpha, near)
+    return Solution(knot.alpha, (knot.weights / penalty.costs)[None])
 
 
 def is_straight(correlations: Floats, penalty: Penalty) -> bool:
@@ -58,70 +56,87 @@ def is_straight(correlations: Floats, penalty: Penalty) -> bool:
 
 def knots(gram: Floats, correlations: Floats, penalty: Penalty, alpha: float) -> Iterator[Knot]:
     """A straight path, with each column divided by its cost, which makes the Lasso a plain one."""
-    costs = penalty.costs
-    return lars(correlations[0] / costs, lambda j: gram[j] / (costs * costs[j]), alpha)
+    gram, first = _at_unit_cost(gram, correlations[0], penalty.costs)
+    return lars(first, gram.__getitem__, alpha)
 
 
-class _Trial(NamedTuple):
-    solution: Solution
-    blocks: int
-    margin: float
-    """How far above the score of block k + 1 alpha is."""
+def _at_unit_cost(gram: Floats, correlations: Floats, costs: Floats) -> tuple[Floats, Floats]:
+    """Dividing each column by its cost turns a weighted Lasso into a plain one."""
+    if (costs == 1).all():
+        return gram, correlations
+    return gram / np.outer(costs, costs), correlations / costs
 
 
 class _CurvedPath:
-    """A search along a path that must be solved afresh at each alpha."""
+    """A search for the alpha at which block `k + 1` enters, on a path that has no knots.
+
+    With each block's direction and the ridge held still, the problem is a plain Lasso in the
+    blocks' lengths. Its knot forecasts that alpha, and solving there improves the forecast.
+    """
 
     def __init__(self, gram: Floats, correlations: Floats, penalty: Penalty, k: int | None) -> None:
-        self._gram, self._correlations, self._penalty = gram, correlations, penalty
-        self._k = len(penalty.first) if k is None else min(k, len(penalty.first))
+        self._gram, self._correlations, self._penalty, self._k = gram, correlations, penalty, k
 
-    def search(self, alpha: float, hint: Solution | None) -> Solution:
-        """Step down until there are too many blocks, then close in on the alpha between."""
-        top = float(self._penalty.scores(self._correlations).max(initial=0.0))
+    def search(self, alpha: float, hint: Solution) -> Solution:
+        """Follow the forecasts while they stay inside the bracket, and otherwise bisect."""
+        top = float(self._penalty.scores(self._correlations).max())
         end = max(alpha, FLOOR * top)
-        latest = Solution(max(top, end), np.zeros(self._correlations.shape))
+        high = Solution(max(top, end), np.zeros(self._correlations.shape))
         if top <= end:
-            return latest
-        high = higher = self._judge(latest)
-        low = 0.0
-        guess = top / 2
-        if hint is not None and end <= hint.alpha < top:
-            latest, guess = hint, hint.alpha
-        for _ in range(MAX_TRIALS):
-            guess = max(guess, end)
-            weights = descend(self._gram, self._correlations, self._penalty, guess, latest.weights)
-            latest = Solution(guess, weights)
-            trial = self._judge(latest)
-            if trial.blocks > self._k:
+            return high
+        low, k = 0.0, self._k or len(self._gram)
+        latest = hint if hint.weights.any() else high
+        misses: list[tuple[float, float]] = []
+        for trial in range(MAX_TRIALS):
+            forecast = self._straightened(latest, latest.alpha if self._k else end, self._k, end)
+            guess = forecast.alpha * (1 + NEAR / 2) if forecast.alpha > end else end
+            if trial:
+                misses.append((latest.alpha, guess - latest.alpha))
+                guess = max(_secant(misses, guess), end)
+            if not low < guess < high.alpha or (trial > FORECASTS and trial % 2):
+                guess = max(math.sqrt(low * high.alpha) or high.alpha / 2, end)
+            latest = self._solve_at(guess, forecast.weights)
+            count = np.count_nonzero(self._penalty.norms(latest.weights))
+            if count > k:
                 low = guess
             else:
-                high, higher = trial, high
-            upper = high.solution.alpha
-            arrived = high.blocks == self._k and high.margin <= NEAR * upper
-            if arrived or upper == end or upper - low <= NEAR * upper:
+                high = latest
+                if guess == end or (count == k and self._next_is_near(latest)):
+                    break
+            if high.alpha - low <= NEAR * high.alpha:
                 break
-            guess = self._next_alpha(low, high, higher)
-        return high.solution
+        return high
 
-    def _judge(self, solution: Solution) -> _Trial:
+    def _solve_at(self, alpha: float, start: Floats) -> Solution:
+        if len(start) == 1 and not self._penalty.grouped:  # Only the ridge bends this path.
+            start = self._straightened(Solution(alpha, start), alpha, None, alpha).weights
+        return Solution(alpha, descend(self._gram, self._correlations, self._penalty, alpha, start))
+
+    def _straightened(self, at: Solution, level: float, k: int | None, end: float) -> Solution:
+        """The Lasso in the blocks' lengths, with their directions `at` a solution and a ridge."""
+        penalty, block_of = self._penalty, self._penalty.block_of
+        lengths = penalty.norms(at.weights)
+        left = self._correlations - at.weights @ self._gram
+        directions = np.where(lengths[block_of] > 0, at.weights, left)
+        directions /= np.maximum(penalty.norms(directions), 1 / SAFE**2)[block_of]
+        gram = penalty.pool(self._gram * (directions.T @ directions))
+        gram.flat[:: len(gram) + 1] += penalty.ridge(level)[penalty.first]
+        along = penalty.totals((directions * self._correlations).sum(axis=0))
+        costs = penalty.thresholds
+        knot = lasso(*_at_unit_cost(gram, along, costs), k, end, Knot(at.alpha, lengths))
+        return Solution(knot.alpha, directions * (knot.weights / costs)[block_of])
+
+    def _next_is_near(self, solution: Solution) -> bool:
+        """Whether an idle block is about to enter. Copies of active ones never do."""
         alpha, weights = solution
-        idle = self._penalty.norms(weights) == 0
-        blocks = len(idle) - np.count_nonzero(idle)
-        margins = alpha - self._penalty.scores(self._correlations - weights @ self._gram)[idle]
-        margins = np.sort(margins[margins > 1e-3 * NEAR * alpha])  # Copies of active blocks aside.
-        to_come = self._k - blocks
-        margin = margins[to_come] if 0 <= to_come < len(margins) else np.inf
-        return _Trial(solution, int(blocks), float(margin))
+        scores = self._penalty.scores(self._correlations - weights @ self._gram)
+        margins = 1 - scores[self._penalty.norms(weights) == 0] / alpha
+        return bool(((margins > 1e-3 * NEAR) & (margins <= NEAR)).any())
 
-    def _next_alpha(self, low: float, high: _Trial, higher: _Trial) -> float:
-        """Where the margin's secant reaches zero, if that lies in the bracket."""
-        upper = high.solution.alpha
-        if high.margin < higher.margin < np.inf:
-            slope = (higher.margin - high.margin) / (higher.solution.alpha - upper)
-            guess = upper - (high.margin - NEAR * upper / 2) / slope
-            if max(low * (1 + NEAR / 2), upper / 2) < guess < upper * (1 - NEAR / 2):
-                return guess
-        if low == 0:
-            return upper / (2 if high.margin < np.inf else 8)
-        return low + (upper - low) * (0.25 if high.blocks == self._k else 0.5)
+
+def _secant(misses: list[tuple[float, float]], otherwise: float) -> float:
+    """The alpha that would be its own forecast, from the last two and how far those missed."""
+    if len(misses) < 2 or misses[-1][1] == misses[-2][1]:
+        return otherwise
+    (earlier, earlier_miss), (alpha, miss) = misses[-2:]
+    return alpha - miss * (alpha - earlier) / (miss - earlier_miss)
