@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 import click
@@ -12,7 +12,7 @@ from rich.live import Live
 from foglasso.cli.options import settings_command
 from foglasso.cli.render import around
 from foglasso.cli.terminal import console, line, table
-from foglasso.errors import ProtocolError
+from foglasso.errors import BrokerError, ProtocolError
 from foglasso.result import Result
 from foglasso.uplink.documents import CoordinatorStatus, Document, Prediction
 from foglasso.uplink.listener import Listener
@@ -42,9 +42,8 @@ def command(settings: ClientSettings) -> None:
     if settings.as_json or not screen.file.isatty():
         _print_lines(settings)
     topics, latest = settings.topics, dict[Key, Document | None]()
-    wanted = [topics(RESULTS, "+"), topics(PREDICTIONS, "+"), topics(COORDINATOR)]
-    follower = _Follower(settings.broker, wanted)
-    with follower, Live(console=screen, auto_refresh=False) as live:
+    extras = [topics(PREDICTIONS, "+"), topics(COORDINATOR)]
+    with _following(settings, extras) as follower, Live(console=screen, auto_refresh=False) as live:
         while True:
             latest.update(follower.documents(topics))
             live.update(_view(latest, follower.problem, screen.height), refresh=True)
@@ -66,9 +65,22 @@ class _Follower(Listener):
             self.problem = self._states.get()
 
 
+@contextlib.contextmanager
+def _following(settings: ClientSettings, extras: Sequence[str] = ()) -> Iterator[_Follower]:
+    """The results, and the extra topics too unless the broker refuses them to this user."""
+    results = settings.topics(RESULTS, "+")
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(follower := _Follower(settings.broker, [results, *extras]))
+        except BrokerError:
+            if not extras:
+                raise
+            follower = stack.enter_context(_following(settings))
+        yield follower
+
+
 def _print_lines(settings: ClientSettings) -> NoReturn:
-    follower = _Follower(settings.broker, [settings.topics(RESULTS, "+")])
-    with follower:
+    with _following(settings) as follower:
         while True:
             before = follower.problem
             for _, document in follower.documents(settings.topics):
@@ -83,13 +95,13 @@ def _view(latest: dict[Key, Document | None], problem: str | None, height: int) 
     waiting = status.waiting if isinstance(status, CoordinatorStatus) else {}
     results = {job: found for (_, job), found in latest.items() if isinstance(found, Result)}
     jobs = sorted(results.keys() | waiting.keys())
-    # A broker may let us read the results and not the status.
-    absent = status.state == "offline" if isinstance(status, CoordinatorStatus) else not results
     parts: list[RenderableType] = []
     if problem:
         parts.append(line(f"{problem}; trying again", "yellow"))
-    elif absent:
-        parts.append(line("No coordinator is online.", "yellow"))
+    elif isinstance(status, CoordinatorStatus) and status.state == "offline":
+        parts.append(line("The coordinator is offline.", "yellow"))
+    elif not jobs:  # hearing no status proves nothing, since an ACL may hide it
+        parts.append(line("No result has arrived yet.", "yellow"))
     for job in jobs:
         parts += ["", line(f"Job {job}", "bold")]
         if result := results.get(job):
