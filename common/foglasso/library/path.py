@@ -8,7 +8,8 @@ import numpy as np
 from foglasso.rounds.held import Column, Held
 from foglasso.rounds.search import Rounds, Search
 from foglasso.solver.arrays import Floats, Indices
-from foglasso.solver.lars import lars
+from foglasso.solver.lars import TIE
+from foglasso.solver.solve import is_straight, knots
 
 POINTS = 40  # On a curved path, or one with too many knots.
 MAX_KNOTS = 160  # Each point costs a pass over the table.
@@ -32,7 +33,7 @@ class Path:
 def trace(
     search: Search, chosen: Sequence[Column], alpha: float, place: Callable[[Column], int]
 ) -> Rounds[Path]:
-    """The path to `alpha`. Among duplicates the `chosen` go first. `place` numbers a column."""
+    """The path to `alpha`. Of duplicates it uses the `chosen`. `place` numbers a column."""
     if not chosen:
         return Path(np.empty(0, np.intp), np.array([alpha]), np.empty((1, 0)), True, True)
     held = search.held
@@ -49,6 +50,7 @@ def trace(
         if straight := alphas.shape == drawn.shape and np.allclose(alphas, drawn, 1e-9, 0):
             break
     weights = np.array([np.pad(point, (0, len(held.columns) - len(point))) for point in points])
+    _credit_duplicates(held, weights, len(chosen))
     used = np.flatnonzero(np.abs(weights).max(axis=0) > 1e-9 * np.abs(weights).max())
     indices = np.array([place(held.columns[at]) for at in used], np.intp)
     return Path(indices, drawn, weights[:, used], certified, straight)
@@ -64,13 +66,24 @@ def _solutions(search: Search, alphas: Floats) -> Rounds[tuple[list[Floats], boo
     return points, certified
 
 
+def _credit_duplicates(held: Held, weights: Floats, chosen: int) -> None:
+    """Give the weights of their duplicates to the first `chosen` columns. Either is a solution."""
+    gram, penalty = held.working.gram, held.penalty
+    if penalty.l1_ratio < 1 or penalty.grouped:
+        return
+    alike = (np.abs(gram[:chosen]) > 1 - TIE) & (penalty.costs[:chosen, None] == penalty.costs)
+    for first, copy in zip(*alike.nonzero(), strict=True):
+        if copy >= chosen:
+            sign = np.sign(gram[first, copy]) if len(held.working.target) == 1 else 1.0
+            weights[:, first] += sign * weights[:, copy]
+            weights[:, copy] = 0.0
+
+
 def _knots(held: Held, alpha: float) -> Floats | None:
     """Where the path on the held columns bends, if it is straight in between."""
     gram, correlations, penalty = held.working.gram, held.working.correlations, held.penalty
-    if len(correlations) > 1 or penalty.l1_ratio < 1 or penalty.grouped:
+    if not is_straight(correlations, penalty):
         return None
-    costs = penalty.costs
-    path = lars(correlations[0] / costs, lambda j: gram[j] / (costs * costs[j]), alpha)
-    alphas = np.array([knot.alpha for knot in path])
+    alphas = np.array([knot.alpha for knot in knots(gram, correlations, penalty, alpha)])
     distinct = np.append(alphas[:-1] > alpha * (1 + 1e-9), True)
     return alphas[distinct] if len(alphas) <= MAX_KNOTS else None

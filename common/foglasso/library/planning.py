@@ -45,7 +45,7 @@ def plan(
     _check(problem, split, shards)
     if split is None:
         fixed = shards is not None or stored is not None
-        split = "rows" if not fixed and _suits_rows(problem, threads, lazy) else "columns"
+        split = "rows" if not fixed and _suits_rows(problem, threads * lazy, lazy) else "columns"
     if split == "rows":
         return split, int(shards or 1)
     cells = problem.rows * problem.width if stored is None else stored
@@ -66,6 +66,7 @@ def _best_shards(cells: int, threads: int) -> int:
 
 
 def _suits_rows(problem: Problem, threads: int, lazy: bool) -> bool:
+    """Rows are summed where they are, so only a lazy table's choice depends on the workers."""
     rows, width = problem.rows, problem.width
     cells = rows * width
     if width > MAX_SUMMED or rows < 8 * width:
@@ -77,7 +78,7 @@ def _suits_rows(problem: Problem, threads: int, lazy: bool) -> bool:
     held = min(width, 2 * (problem.options.k or 20) + 24)
     columns = shard_seconds(cells, _best_shards(cells, threads), threads)
     columns += rows * held * (FETCH + MULTIPLY * held)
-    summing = cells * (COPY + MULTIPLY * width) / (max(threads, 1) if lazy else 1)
+    summing = cells * (COPY + MULTIPLY * width) / max(threads, 1)
     return SET_UP + summing + FACTOR * width**3 < columns
 
 

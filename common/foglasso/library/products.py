@@ -12,6 +12,7 @@ from foglasso.rounds.search import Store
 from foglasso.rounds.target import Target
 from foglasso.solver.arrays import Floats, Indices
 from foglasso.solver.lars import lars, stop_at
+from foglasso.solver.solve import is_straight
 from foglasso.solver.standardise import standardise
 
 
@@ -21,8 +22,7 @@ def spread_lars(problem: Problem, y: Floats, parts: Mapping[str, Indices], crew:
     Each column that enters costs two round trips: one to fetch it, one for its products.
     """
     options, (centred, _, present) = problem.options, Target.of(y)
-    curved = len(centred) > 1 or problem.groups is not None or options.l1_ratio < 1
-    if curved or problem.automatic or options.mode != "exact":
+    if not is_straight(centred, problem.penalty) or problem.automatic or options.mode != "exact":
         raise InputError(
             "split 'products' is one plain LARS: it needs k or alpha, mode 'exact', "
             "one target or two classes, and neither groups nor an l1_ratio"

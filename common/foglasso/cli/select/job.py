@@ -64,8 +64,8 @@ class _Job:
         if isinstance(source, Chunks) and not settings.scheduler:
             shards = self._plan(source)[1]
             return by_chunks(self._problem(source), self._stream(source), self._classes, shards)
-        asked = {"classes": self._classes, "shards": settings.shards, "split": settings.split}
-        terms = self._terms | asked
+        terms = self._terms
+        terms.update(classes=self._classes, shards=settings.shards, split=settings.split)
         if isinstance(source, Table):
             self.notes += source.notes
         if not settings.scheduler:

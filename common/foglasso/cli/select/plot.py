@@ -17,7 +17,7 @@ from foglasso.text import printable
 SUFFIXES = (".png", ".svg", ".pdf")
 NAMED = 20  # More labels than this would not fit beside the axes.
 LONGEST = 40  # Characters of a name.
-PLAIN = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
+PLAIN: Any = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
 
 
 def check(file: Path) -> None:
@@ -36,7 +36,7 @@ def draw(file: Path, result: Result, names: Sequence[str], report: Report) -> No
 
     path = result.path
     assert path is not None
-    with matplotlib.rc_context(PLAIN):
+    with matplotlib.rc_context(PLAIN | {"font.size": 9}):
         figure = Figure(figsize=(9, 5.5), layout="constrained")
         axes = figure.subplots()
         _lines(axes, path, {index: names[index] for index in result.indices[:NAMED].tolist()})
@@ -101,7 +101,7 @@ def _apart(heights: Floats, gap: float = 0.034) -> Floats:
     steps = gap * np.arange(len(heights))
     level = heights - steps
     centred = (np.maximum.accumulate(level) + np.minimum.accumulate(level[::-1])[::-1]) / 2
-    return np.clip(centred, 0, 1 - gap * len(heights)) + steps
+    return np.asarray(np.clip(centred, 0, 1 - gap * len(heights)) + steps)
 
 
 def _caption(path: library.Path, report: Report) -> str:
