@@ -1,4 +1,4 @@
-"""Many seeded fault schedules on the virtual clock: `python -m benchmarks.faults [COUNT [FIRST]]`."""
+"""Seeded fault schedules on the virtual clock: `python -m benchmarks.faults [COUNT [FIRST]]`."""
 
 import logging
 import sys

@@ -9,6 +9,7 @@ from foglasso.grid import Grid
 from foglasso.uplink import wire
 from foglasso.uplink.messages import Batch
 from foglasso.uplink.node import Publish, mqtt_bytes
+from foglasso.uplink.packing import pack
 from foglasso_simulator.messages import Source, messages
 from foglasso_simulator.plant import Floats
 
@@ -48,6 +49,12 @@ def compressed(cells: Floats, window: int) -> int:
                 for f in forms
             )
     return total
+
+
+def packed(cells: Floats, window: int) -> int:
+    """As `compressed`, but by the packing that foglasso's own messages use."""
+    starts = range(0, len(cells), window)
+    return sum(len(pack(column)) for at in starts for column in cells[at : at + window].T.copy())
 
 
 def floor(source: Source, cells: Floats, channels: list[str], flush: int) -> int:

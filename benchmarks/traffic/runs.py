@@ -23,10 +23,14 @@ class Run:
     bytes: Counter[str]
 
 
-def run(source: Source, **settings: Any) -> Run:
-    fleet = VirtualFleet(
+def fleet_for(source: Source, **settings: Any) -> VirtualFleet:
+    return VirtualFleet(
         source.sites, target=source.target, period=1, window=WINDOW, flush=FLUSH, **settings
     )
+
+
+def run(source: Source, **settings: Any) -> Run:
+    fleet = fleet_for(source, **settings)
     first = fleet.grid.row(fleet.time)
     cells = fleet.play(source, WINDOW * WINDOWS)
     fleet.run(FLUSH)  # for the last batch

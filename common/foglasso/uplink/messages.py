@@ -144,7 +144,7 @@ class Opened(Message):
     rests: tuple[Rest | None, ...] = ()  # one for each `Have`; None for an unknown name
     dead: tuple[str, ...] = ()
     target_rows: Count = 0  # the target fell silent after this many rows
-    # Estimates of the bytes that 1,000 rows of every channel would cost: compressed, and as it was heard.
+    # About how many bytes 1,000 rows of every channel would cost: compressed, and as heard.
     costs: tuple[Count, Count] = (0, 0)
 
 
