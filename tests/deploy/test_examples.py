@@ -52,7 +52,7 @@ def site_broker(tmp_path):
 def test_the_example_configs_carry_telegrafs_reading_to_the_coordinator(site_broker, cli, tmp_path):
     for file, user in {
         "uplink": "east",
-        "sensors": "gateway",
+        "site-gateway": "gateway",
         "coordinator": "coordinator",
     }.items():
         (tmp_path / f"{file}.password").write_text(password(user))

@@ -1,6 +1,8 @@
 """What deploy/mosquitto/acl allows is enough for a fleet, and nothing more is allowed."""
 
 import contextlib
+import itertools
+import json
 
 from foglasso.settings import Broker
 from foglasso.uplink import link, topics
@@ -25,11 +27,13 @@ READS = {
     "coordinator": each("status", "up") | only("coordinator", "reselect"),
     "operator": OUTPUTS | each("status", "channels", "replies") | only("coordinator"),
     "consumer": OUTPUTS,
+    "homeassistant": each("predictions") | only("coordinator"),
 }
 WRITES = {
     "east": only("status/east", "up/east", "channels/east"),
     "operator": each("list") | only("reselect", "list/operator", "list/coordinator"),
     "consumer": set(),
+    "homeassistant": set(),
 }
 
 
@@ -67,7 +71,7 @@ def test_each_user_writes_only_its_own_topics(start_uplink):
 def test_a_fleet_works_under_the_acl(uplink, mosquitto, cli):
     grid = ["--period", "100ms", "--window", 100]
     job = ["--target", "east/meter:kw", "-k", 4, "--grace", "0.2s", "--flush", "1s"]
-    cli.start("coordinator", *uplink.flags("coordinator"), *grid, *job)
+    cli.start("coordinator", *uplink.flags("coordinator"), *grid, *job, "--home-assistant")
     for site in ("east", "west"):
         sensors = ["--sensors", mosquitto.url, "--topic", f"{site}/#"]
         cli.start("gateway", "--name", site, *sensors, *uplink.flags(site, "--uplink"))
@@ -79,6 +83,14 @@ def test_a_fleet_works_under_the_acl(uplink, mosquitto, cli):
         cli.start("simulate", "--sensors", mosquitto.url, *grid, *plant)
         for topic in ("results/default", "readings", "predictions/default"):
             consumer.expect(f"foglasso/{topic}")
+
+    with uplink.client("homeassistant", "homeassistant/#") as discovery:
+        sensors = [json.loads(m.payload) for m in itertools.islice(discovery.messages(60), 2)]
+    assert len(sensors) == 2
+    needed = {sensor[key] for sensor in sensors for key in ("state_topic", "availability_topic")}
+    with uplink.client("homeassistant", *needed) as home:
+        for topic in needed:
+            home.expect(topic)
 
     result = cli.json("reselect", *uplink.flags("operator"))
     assert result["certified"]

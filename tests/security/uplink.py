@@ -8,7 +8,7 @@ from urllib.parse import quote
 from tests.brokers import LOOPBACK, Client, Mosquitto
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
-USERS = ("east", "west", "coordinator", "operator", "consumer")
+USERS = ("east", "west", "coordinator", "operator", "consumer", "homeassistant")
 
 
 def password(user):
