@@ -38,7 +38,7 @@ PATIENCE = 120.0  # seconds for any one stage
 # With --serve, a pace that a person can follow and a laptop can keep up. All are seconds.
 GATHER = 2.0
 SERVED = {"period": 0.2, "flush": GATHER, "grace": GATHER + 1}
-NEXT = "To watch it live in a browser: foglasso demo --serve (or make demo ARGS=--serve)"
+NEXT = "To watch it live in a browser: make demo ARGS=--serve (or foglasso demo --serve)"
 
 
 class DemoSettings(SourceSettings, Options):

@@ -74,7 +74,7 @@ function accuracy({ fitted, later, later_rows: rows }) {
 }
 
 function saving({ uplink_bytes: used, baseline_bytes: all }) {
-  const against = `${size(used)} used, against about ${size(all)} to forward every channel.`;
+  const against = `${size(used)} used, against about ${size(all)} to forward every channel, compressed.`;
   if (used >= all) return [h("span.poor", "None yet"), against];
   return [[share(1 - used / all), h("small", ` ${figure(all / used, 2)}× less`)], against];
 }
