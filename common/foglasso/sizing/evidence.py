@@ -17,8 +17,9 @@ from foglasso.solver.series import (
 )
 
 FORGETFUL = 2.0  # Rows. Pieces of a target with less memory than this keep nearly all of it.
-# By the number of views: what an unrelated target scores in about 3 windows of 100.
-CHANCE = (np.inf, 2.5, 3.1, 3.4, 3.6, 3.7, 4.0)
+CHANCE = 1.8  # An unrelated target is more surprising than this in about 3 windows of 100.
+OUTRIGHT = 2.0  # So many times the best decoy's lead settles it, whatever the other views say.
+RARELY = 0.02  # Of the rows. If the target moves in fewer, all views see the same few steps.
 
 
 def tracks(target: Floats, predicted: Floats) -> bool:
@@ -44,14 +45,27 @@ def stands_out(search: Search, *, timed: bool) -> Rounds[bool]:
     fields = {"steps": np.rint(target / step).astype(np.int64), "step": step, "probe": probe}
     replies = yield from search.exchange(dict.fromkeys(search.peers, fields))
     answers = [reply.peaks for reply in replies.values() if reply.peaks is not None]
-    return bool(answers) and score(np.max(answers, axis=0)) > CHANCE[probe.views]
+    if not answers:
+        return False
+    peaks = np.max(answers, axis=0)
+    alike = np.diff(target).any(axis=0).mean() < RARELY
+    return _surprise(peaks, 1.0 if alike else probe.views) > CHANCE or _lead(peaks) > OUTRIGHT
 
 
-def score(peaks: Floats) -> float:
-    """How many standard deviations the target lies above its decoys, over all views together."""
-    real, decoys = peaks[:, 0], peaks[:, 1:]
-    lead = (real - decoys.mean(axis=1)) / np.maximum(decoys.std(axis=1), 1.0)
-    return float(np.linalg.norm(np.maximum(lead, 0.0)))
+def _surprise(peaks: Floats, witnesses: float) -> float:
+    """Fisher's combination of the target's ranks among its decoys, in standard deviations.
+
+    The views count as so many independent `witnesses`. A tie goes to the decoy, since among
+    many channels that seldom move, every shift of one step has its perfect match.
+    """
+    chances = (peaks >= peaks[:, :1]).mean(axis=1)
+    return float((-np.log(chances) - 1).mean() * np.sqrt(witnesses))
+
+
+def _lead(peaks: Floats) -> float:
+    """The target's greatest lead over its mean decoy in any view, where the best decoy's is 1."""
+    leads = peaks - peaks[:, 1:].mean(axis=1, keepdims=True)
+    return float(np.max(leads[:, 0] / np.maximum(leads[:, 1:].max(axis=1), 1.0)))
 
 
 def _views(target: Floats, *, timed: bool) -> Probe:
