@@ -11,15 +11,9 @@ from foglasso.sizing.evidence import stands_out, tracks
 from foglasso.sizing.final import MAX_K, settle_on_all_rows
 from foglasso.sizing.holdout import Holdout, rows_to_hold_out
 from foglasso.sizing.pruning import eliminate, pruned
-from foglasso.sizing.validation import (
-    Model,
-    best,
-    path,
-    predict,
-    validate,
-    worth_more,
-)
+from foglasso.sizing.validation import Model, best, path, predict, validate, worth_more
 from foglasso.solver.arrays import Floats, Indices
+from foglasso.solver.series import is_sorted
 from foglasso.solver.working_set import WorkingSet
 
 FEWEST_ROWS = 10  # With fewer, even a perfect correlation is too often chance.
@@ -66,7 +60,8 @@ class _Attempt:
             return (yield from self._nothing(f"{rows} rows are too few to choose k; give k."))
 
         # 1. Select a few channels without sight of some rows.
-        holdout = Holdout(target.centred, rows_to_hold_out(target, timed=self._timed))
+        sorted_rows = not self._timed and is_sorted(target.centred)
+        holdout = Holdout(target.centred, rows_to_hold_out(target, sorted_rows=sorted_rows))
         search.regress(holdout)
         most = min((rows - holdout.unseen_target.shape[1]) // 2, MAX_K)
         size = min(FIRST_K, most)
@@ -77,13 +72,13 @@ class _Attempt:
             holdout.unseen_target, predict(holdout, best(models, holdout).places)
         )
         if not self._related:
-            self._related = yield from stands_out(search, timed=self._timed)
+            self._related = yield from stands_out(search, sorted_rows=sorted_rows)
             self._check_shards()
         if not self._related:
             return (yield from self._nothing(UNRELATED))
 
         # 3. Double the size for as long as that may help on the unseen rows.
-        while size < most and worth_more(models, size):
+        while size < most and worth_more(models, size, sorted_rows=sorted_rows):
             size = min(2 * size, most)
             models = yield from self._models(holdout, size)
 

@@ -6,15 +6,7 @@ from foglasso.rounds.probe import ROWS_PER_SPAN
 from foglasso.rounds.protocol import Levels, Probe
 from foglasso.rounds.search import Rounds, Search
 from foglasso.solver.arrays import Floats, rms
-from foglasso.solver.series import (
-    STRETCHES,
-    changes,
-    is_sorted,
-    quick_memory,
-    slow_memory,
-    stretches,
-    totals,
-)
+from foglasso.solver.series import STRETCHES, changes, quick_memory, slow_memory, stretches, totals
 
 FORGETFUL = 2.0  # Rows. Pieces of a target with less memory than this keep nearly all of it.
 CHANCE = 1.8  # An unrelated target is more surprising than this in about 3 windows of 100.
@@ -37,10 +29,10 @@ def tracks(target: Floats, predicted: Floats) -> bool:
     return bool(np.count_nonzero(together > 1e-9) >= STRETCHES - 1)
 
 
-def stands_out(search: Search, *, timed: bool) -> Rounds[bool]:
+def stands_out(search: Search, *, sorted_rows: bool) -> Rounds[bool]:
     """Whether the best channel anywhere correlates more with the target than with its decoys."""
     target = search.target.centred
-    probe = _views(target / rms(target), timed=timed)
+    probe = _views(target / rms(target), sorted_rows=sorted_rows)
     step = min(rms(np.diff(target)), rms(target)) / 4  # About 4 bits a row keep each change.
     fields = {"steps": np.rint(target / step).astype(np.int64), "step": step, "probe": probe}
     replies = yield from search.exchange(dict.fromkeys(search.peers, fields))
@@ -68,9 +60,9 @@ def _lead(peaks: Floats) -> float:
     return float(np.max(leads[:, 0] / np.maximum(leads[:, 1:].max(axis=1), 1.0)))
 
 
-def _views(target: Floats, *, timed: bool) -> Probe:
+def _views(target: Floats, *, sorted_rows: bool) -> Probe:
     """Judge a target without memory by its values, and any other by its changes."""
-    levels: Levels | None = "sorted" if not timed and is_sorted(target) else None
+    levels: Levels | None = "sorted" if sorted_rows else None
     shares = target.var(axis=1)
     quick, slow = quick_memory(target) @ shares, slow_memory(target) @ shares
     if not levels and quick < FORGETFUL and slow < 2 * FORGETFUL:

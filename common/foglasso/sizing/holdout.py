@@ -4,20 +4,20 @@ import numpy as np
 
 from foglasso.rounds.target import Target
 from foglasso.solver.arrays import Floats, Indices, Mask, rms
-from foglasso.solver.series import STRETCHES, is_sorted
+from foglasso.solver.series import STRETCHES
 from foglasso.solver.working_set import WorkingSet
 
 PARTS = 4  # One part in so many is held out.
 DULL = 0.2  # Of the target's spread. Rows that vary less cannot show what drives it.
 
 
-def rows_to_hold_out(target: Target, *, timed: bool) -> Mask:
+def rows_to_hold_out(target: Target, *, sorted_rows: bool) -> Mask:
     """The last quarter of the rows, or of each class, unless the rest would then be unlike it."""
     values = target.centred
     position = np.arange(values.shape[1])
     unseen = _last_part(len(position))
     indicators = np.rint(values.T + target.means)
-    if not timed and is_sorted(values):
+    if sorted_rows:
         unseen = position % PARTS == PARTS // 2
     elif len(values) > 1 and np.isin(indicators, (0, 1)).all():
         labels = indicators.argmax(axis=1)

@@ -79,11 +79,14 @@ def best(models: list[Model], holdout: Holdout) -> Model:
     return models[int(np.argmax(costs <= costs.min() * (1 + tolerance)))]
 
 
-def worth_more(models: list[Model], size: int) -> bool:
-    """Whether to look past `size`: early on, or while the last sizes beat all before them."""
+def worth_more(models: list[Model], size: int, *, sorted_rows: bool) -> bool:
+    """Whether to look past `size`: early on, or while the last sizes beat all before them.
+
+    They must beat them on jitter. The error of a slow series rests on a few drifts, which one
+    of many large models will match by luck. Only in sorted rows does jitter say nothing.
+    """
     if size < FURTHER or (size == FURTHER and not any(model.complete for model in models)):
         return True
-    small = [model for model in models if model.size <= size - max(size // 3, FURTHER // 2)]
-    least_error = min((model.error for model in small), default=math.inf)
-    least_jitter = min((model.jitter for model in small), default=math.inf)
-    return any(m.error < least_error or m.jitter < least_jitter for m in models[len(small) :])
+    losses = [model.error if sorted_rows else model.jitter for model in models]
+    small = sum(model.size <= size - max(size // 3, FURTHER // 2) for model in models)
+    return min(losses[small:], default=math.inf) < min(losses[:small], default=math.inf)
