@@ -16,7 +16,9 @@ GRID, WINDOWS = Grid(period=4000, window=2000), 50
 def main() -> None:
     plant = Plant(1000, 1, 10)
     with Rig() as rig:
-        rig.coordinator(target=plant.target, k=10, period="4ms", window=2000, every=2000, flush=1)
+        rig.coordinator(
+            target=plant.target, k=10, period="4ms", window=2000, every=2000, flush="1s"
+        )
         started = time.monotonic()
         gateway = rig.gateway("east", "east/#")
         first = time.monotonic() - started

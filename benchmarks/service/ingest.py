@@ -22,7 +22,7 @@ def measure(fields: int) -> tuple[float, float, int, int]:
     values = np.random.default_rng(fields).normal(50, 9, (997, fields)).round(2).tolist()
     bodies = [json.dumps({f"field{j}": v for j, v in enumerate(row)})[1:] for row in values]
     with Rig() as rig:
-        rig.coordinator(target="plant/d0:field0", k=3, period=1, window=16, every=5)
+        rig.coordinator(target="plant/d0:field0", k=3, period="1s", window=16, every=5)
         gateway = rig.gateway("g", "plant/#")
         script = [sys.executable, Path(__file__).with_name("bare.py"), str(rig.broker.port)]
         bare = rig.enter_context(subprocess.Popen(script))

@@ -11,27 +11,26 @@ from foglasso_simulator.swarm import Swarm
 from foglasso_simulator.virtual import VirtualFleet
 from tests.relay import Relay
 
-PERIOD, WINDOW, WINDOWS, FLUSH = 0.02, 400, 6, 1.2
+GRID, WINDOWS = Grid(period=20_000, window=400), 6
 
 
 def main() -> None:
     plant = Plant(400, 4, 8)
-    settings = {"target": plant.target, "period": PERIOD, "window": WINDOW, "flush": FLUSH}
-    settings |= {"k": 8, "every": WINDOW}
+    settings = {"target": plant.target, "period": f"{GRID.seconds}s", "window": GRID.window}
+    settings |= {"k": 8, "every": GRID.window}
     with Rig() as rig, Relay(rig.broker.port) as relay:
         rig.coordinator(**settings)
         for site in plant.sites:
             rig.gateway(site, f"{site}/#", uplink=relay.url)
-        grid = Grid(period=round(PERIOD * 1e6), window=WINDOW)
-        swarm = Swarm(plant, grid, dict.fromkeys(plant.sites, rig.client))
-        swarm.first_row = grid.row(time.time())
-        swarm.run(threading.Event(), WINDOW * WINDOWS)
+        swarm = Swarm(plant, GRID, dict.fromkeys(plant.sites, rig.client))
+        swarm.first_row = GRID.row(time.time())
+        swarm.run(threading.Event(), GRID.window * WINDOWS)
         live = rig.cli.json("reselect", "--broker", rig.url)["traffic"]["uplink_bytes"]
         real, selections = relay.bytes, rig.selections()
 
     fleet = VirtualFleet(plant.sites, **settings)
     fleet.run(2)
-    fleet.play(Plant(400, 4, 8), WINDOW * WINDOWS, together=12, step=0.05)
+    fleet.play(Plant(400, 4, 8), GRID.window * WINDOWS, together=12, step=0.05)
     fleet.run(0.5)
     fleet.reselect()
     counts = [
