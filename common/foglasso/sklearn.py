@@ -3,9 +3,9 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from foglasso.extras import require
+from foglasso.library.named import PerColumn
 from foglasso.library.select import select
 from foglasso.rounds.options import Mode
 from foglasso.solver.arrays import Mask
@@ -38,8 +38,8 @@ class LassoSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         shards: int | None = None,
         mode: Mode = "exact",
         l1_ratio: float = 1.0,
-        groups: ArrayLike | None = None,
-        costs: ArrayLike | None = None,
+        groups: PerColumn = None,
+        costs: PerColumn = None,
         classes: bool | None = None,
         refit: float = 0.5,
     ) -> None:

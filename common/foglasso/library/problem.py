@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from foglasso.errors import InputError
 from foglasso.library.inputs import as_groups
+from foglasso.library.named import in_column_order
 from foglasso.rounds.options import Options
 from foglasso.rounds.shard import checked_costs
 from foglasso.solver.arrays import Floats, Indices
@@ -40,6 +41,8 @@ class Problem:
         """From the arguments of `select`, or an `InputError` that names the first bad one."""
         rows, width = shape
         terms = Options.checked(**options)
+        groups = in_column_order(groups, names, width, "groups", default=object)
+        costs = in_column_order(costs, names, width, "costs", default=lambda: 1.0)
         numbers = None if groups is None else as_groups(groups, width)
         prices = None if costs is None else checked_costs(costs, width)
         choices = width if numbers is None else int(numbers.max()) + 1

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from foglasso.errors import InputError
-from foglasso.library.inputs import as_table
+from foglasso.library.inputs import as_table, names_of
+from foglasso.library.named import places
 from foglasso.library.path import Path
 from foglasso.library.planning import Split
 from foglasso.solver.arrays import Floats, Indices
@@ -56,11 +57,17 @@ class Result:
     """The solutions at higher alphas, if they were asked for."""
 
     def predict(self, X: Any) -> Any:
-        """The target, or the class, for each row of a table with all the original columns."""
-        table = as_table(X)
-        if table.shape[1] != self.width:
+        """The target, or the class, for each row of a table with all the original columns.
+
+        Where both tables have names, the selected columns are enough, in any order.
+        """
+        table, names = as_table(X), names_of(X)
+        if names and self.names is not None and len(set(names)) == len(names):
+            chosen = table[:, places(self.names, names, "the prediction")]
+        elif table.shape[1] == self.width:
+            chosen = table[:, self.indices]
+        else:
             raise InputError(f"X has {table.shape[1]} columns, but the selection had {self.width}")
-        chosen = table[:, self.indices]
         chosen = chosen if isinstance(chosen, np.ndarray) else chosen.toarray()
         fitted = np.where(np.isnan(chosen), self.means, chosen) @ self.coef + self.intercept
         if self.classes is None:

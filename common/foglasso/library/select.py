@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from foglasso.errors import InputError
 from foglasso.extras import require
 from foglasso.library.by_columns import by_columns
 from foglasso.library.by_rows import by_chunks, by_rows
 from foglasso.library.inputs import as_table, names_of
+from foglasso.library.named import PerColumn
 from foglasso.library.planning import Split, plan
 from foglasso.library.problem import Problem
 from foglasso.library.result import Result
@@ -26,8 +26,8 @@ def select(
     shards: int | None = None,
     mode: Mode = "exact",
     l1_ratio: float = 1.0,
-    groups: ArrayLike | None = None,
-    costs: ArrayLike | None = None,
+    groups: PerColumn = None,
+    costs: PerColumn = None,
     classes: bool | None = None,
     refit: float = 0.5,
     client: Any = None,
@@ -51,6 +51,7 @@ def select(
         l1_ratio: Below 1, the elastic net.
         groups: A label for each column. Columns with the same label are selected together.
         costs: A positive number for each column, which multiplies its penalty.
+            Either may be a mapping from names; the other columns then stand alone, at cost 1.
         classes: Whether `y` holds class labels. By default, when it is text, categorical,
             or three or more integer codes that start at 0 or 1 and go no higher than 10.
         refit: How far `coef` lies from the penalised weights towards least squares.
