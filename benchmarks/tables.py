@@ -1,26 +1,26 @@
 """Time and memory of reading tables, beside Polars told the format and asked only for an array.
 
-    python -m benchmarks.tables [--huge]
-
-`--huge` adds a Parquet file of 50 million rows, which needs a few GB of disk.
+python -m benchmarks.tables
 """
 
-import os
-
-os.environ["POLARS_MAX_THREADS"] = "1"
-
-import argparse
 import multiprocessing
+import os
 import re
-import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
-from foglasso.tables import read_chunks, read_table, write_reduced
+from benchmarks.interfaces import Cost
+from benchmarks.report import table
+from benchmarks.selection_timing import best_time
+from foglasso.tables import read_table
+from foglasso.text import size
 
 Case = tuple[str, Path, Callable[[Path], object] | None]
 
@@ -36,10 +36,6 @@ def cases(folder: Path) -> Iterator[Case]:
     """Each file in turn, with the plain reading to compare it with."""
     csv, parquet, book = folder / "a.csv", folder / "a.parquet", folder / "a.xlsx"
 
-    def plain(path: Path, **options: object) -> object:
-        read = pl.read_parquet if path == parquet else pl.read_csv
-        return read(path, **options).drop("time").to_numpy()
-
     for rows, channels in [(1000, 20), (200, 10_000), (100_000, 10), (1_000_000, 10)]:
         frame, shape = sensors(rows, channels), f"{rows:,} x {channels:,}"
         frame.write_csv(csv)
@@ -49,7 +45,7 @@ def cases(folder: Path) -> Iterator[Case]:
     frame = sensors(100_000, 10)
     frame.write_csv(csv, separator=";", decimal_comma=True)
     options = {"separator": ";", "decimal_comma": True}
-    yield "Decimal commas, 100,000 x 10", csv, lambda path: plain(path, **options)
+    yield "Decimal commas, 100,000 x 10", csv, partial(plain, **options)
     frame.write_csv(csv, quote_style="always")
     yield "All quoted, 100,000 x 10", csv, plain
     frame.write_csv(csv, separator=" ")
@@ -62,49 +58,44 @@ def cases(folder: Path) -> Iterator[Case]:
     yield "Home Assistant, 1,000,000 readings", csv, None
 
 
-def seconds(read: Callable[[Path], object], path: Path) -> float:
-    """The least CPU time of three runs."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        read(path)
-        times.append(time.process_time() - start)
-    return min(times)
+def plain(path: Path, **options: object) -> object:
+    read = pl.read_parquet if path.suffix == ".parquet" else pl.read_csv
+    return read(path, **options).drop("time").to_numpy()
 
 
-def stream(path: Path) -> None:
-    """Pass over a huge file and write three of its channels. Run in a process of its own."""
-    start = time.process_time()
-    chunks = read_chunks(path, target="s0")
-    rows = sum(len(chunk.values) for chunk in chunks)
-    print(f"Read {rows:,} rows in chunks: {time.process_time() - start:.1f} s, {peak()}")
-    start = time.process_time()
-    write_reduced(path.with_name("reduced.parquet"), chunks, chunks.head.names[:3])
-    print(f"Wrote three channels: {time.process_time() - start:.1f} s, {peak()}")
+def measure(read: Callable[[Path], object], path: Path) -> Cost:
+    """The least CPU time, and how far the first reading raises the peak of resident memory."""
+    before = peak()
+    read(path)
+    rise = peak() - before
+    return Cost(best_time(partial(read, path)), rise)
 
 
-def peak() -> str:
-    """This process's greatest resident memory so far, on Linux."""
-    kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return f"peak {int(kilobytes) / 1024:.0f} MB"
+def peak() -> int:
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def apart(read: Callable[[Path], object], path: Path) -> Cost:
+    """Measure in a new process, in which Polars has one thread."""
+    with (
+        patch.dict(os.environ, POLARS_MAX_THREADS="1"),
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        return pool.submit(measure, read, path).result()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--huge", action="store_true")
-    huge = parser.parse_args().huge
     with TemporaryDirectory() as folder:
-        print("| File | `read_table` | Polars alone |\n|---|---|---|")
-        for name, path, plain in cases(Path(folder)):
-            floor = f"{seconds(plain, path):.3f} s" if plain else ""
-            print(f"| {name} | {seconds(read_table, path):.3f} s | {floor} |", flush=True)
-        if huge:
-            path = Path(folder, "huge.parquet")
-            block = sensors(1_000_000, 10).lazy()
-            pl.concat([block] * 50).sink_parquet(path, row_group_size=1_000_000)
-            process = multiprocessing.get_context("spawn").Process(target=stream, args=(path,))
-            process.start()
-            process.join()
+        rows = (
+            [
+                name,
+                size(path.stat().st_size),
+                apart(read_table, path),
+                apart(bare, path) if bare else "",
+            ]
+            for name, path, bare in cases(Path(folder))
+        )
+        table(["File", "Size", "`read_table`", "Polars alone"], rows)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import polars as pl
 from foglasso.errors import InputError
 from foglasso.tables.layout import Layout
 from foglasso.tables.names import counted, listing
-from foglasso.tables.spellings import is_value, is_word
+from foglasso.tables.spellings import is_value, is_word, spelled
 from foglasso.tables.table import Ints, Mask, Sheet
 
 _SUMMARY = (
@@ -35,19 +35,25 @@ def body_sheet(
     notes = layout.notes
     if others.any():
         first = int(others.argmax())
-        text = " ".join(filter(None, cells.row(first)))
+        text = " ".join(filter(None, spelled(cells.row(first))))
         count = counted(int(others.sum()), "row")
         notes += (f"Skipped {count} of totals or text, from {place(first)}: {listing([text])}.",)
     frame = cells if kept.size == cells.height else cells.filter(pl.Series(~blank & ~others))
     return Sheet(frame, lambda row: place(int(kept[row])), notes, separator), kept
 
 
+def _is_text(column: pl.Series) -> bool:
+    return column.dtype == pl.String
+
+
 def _blank(cells: pl.DataFrame) -> Mask:
     blank = np.ones(cells.height, dtype=bool)
-    for column in cells.iter_columns():
+    for column in sorted(cells, key=_is_text):
         if not blank.any():
             break
-        if column.null_count() < cells.height:
+        if not _is_text(column):
+            blank &= column.is_null().to_numpy()
+        elif column.null_count() < cells.height:
             blank &= (column.str.strip_chars().fill_null("") == "").to_numpy()
     return blank
 
@@ -55,21 +61,24 @@ def _blank(cells: pl.DataFrame) -> Mask:
 def _repeated_headers(cells: pl.DataFrame, layout: Layout) -> Mask:
     """Loggers write their header again at each restart, and so do files joined end to end."""
     same = np.full(cells.height, any(map(is_word, layout.header[:8])))
-    for column, name in zip(cells.iter_columns(), layout.header[:8], strict=False):
-        if same.any():
+    pairs = list(zip(cells[:, :8], layout.header, strict=False))
+    if any(is_word(name) and not _is_text(column) for column, name in pairs):
+        return np.zeros_like(same)  # That column holds numbers alone.
+    for column, name in pairs:
+        if same.any() and _is_text(column):
             same &= (column.str.strip_chars(" \ufeff").fill_null("") == name).to_numpy()
     return same
 
 
 def _asides(cells: pl.DataFrame) -> Mask:
     """Comments and subtotals, where the first column otherwise holds times or numbers."""
-    if not _leads_with_values(cells):
+    if not (_is_text(cells.to_series(0)) and _leads_with_values(cells)):
         return np.zeros(cells.height, dtype=bool)
     return cells.to_series(0).str.contains(rf"^#(?:\s|$)|{_SUMMARY}").fill_null(False).to_numpy()
 
 
 def _leads_with_values(cells: pl.DataFrame) -> bool:
-    sample = [cell.strip() for cell in cells.to_series(0).head(50).drop_nulls()]
+    sample = [cell.strip() for cell in spelled(cells.to_series(0).head(50).drop_nulls())]
     return sum(map(is_value, sample)) > sum(map(is_word, sample))
 
 
@@ -77,7 +86,7 @@ def _footer(cells: pl.DataFrame, width: int, rows: Ints) -> list[int]:
     """The last rows, while each is a remark or a summary whose label is used nowhere else."""
     footer = []
     for at in map(int, rows[:0:-1][:_FOOTER_ROWS]):
-        row = [(cell or "").strip() for cell in cells.row(at)]
+        row = [cell.strip() for cell in spelled(cells.row(at))]
         column, label = next((column, cell) for column, cell in enumerate(row) if cell)
         if not is_word(label):
             break

@@ -1,12 +1,12 @@
 """CSV, TSV and tables aligned with spaces."""
 
-import codecs
-import io
 import re
 from bisect import bisect_right
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,77 +14,92 @@ import polars as pl
 from foglasso.errors import InputError
 from foglasso.tables import dialect
 from foglasso.tables.body import body_sheet
-from foglasso.tables.layout import find_layout
+from foglasso.tables.cells import plain_columns, read_cells
+from foglasso.tables.layout import Layout, Row, find_layout
 from foglasso.tables.names import counted, listing, unique
+from foglasso.tables.spellings import spelled
 from foglasso.tables.table import Ints, Request, Sheet
 
-# For a file with no byte-order mark, the first that fits. Every byte is a letter of the last.
-_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+# A table has too few letters to tell one eight-bit code page from another.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # InfluxDB starts a new table, with its own columns, whenever the tags or the type change.
 _NEXT_RESULT = re.compile(r"\n\n(?=#group,|#datatype,|,result,table,)")
 _SPARE_COLUMNS = 2
 
 
 def read_delimited(request: Request) -> Sheet:
-    """The file's table, as text cells."""
-    text = _text(request.path)
+    """The file's table, as cells of text or of plain numbers."""
+    text, notes = _text(request.path)
     separator = dialect.find_separator(dialect.head_of(text))
     if separator == dialect.SPACES:
         text = dialect.spaces_to_tabs(text)
-    parts = _NEXT_RESULT.split(text) if ",result,table," in dialect.head_of(text) else [text]
-    lines = accumulate((part.count("\n") + 2 for part in parts[:-1]), initial=1)
-    sheets = [
-        _read_part(part, separator, line, request.target)
-        for part, line in zip(parts, lines, strict=True)
-    ]
-    return sheets[0] if len(sheets) == 1 else _stacked(sheets)
+    if ",result,table," in dialect.head_of(text):
+        parts = _NEXT_RESULT.split(text)
+        lines = accumulate((part.count("\n") + 2 for part in parts[:-1]), initial=1)
+        cuts = map(partial(_cut, separator, request.target), parts, lines)
+        sheet = _stacked([_read_part(part, typed=False) for part in cuts])
+    else:
+        part = _cut(separator, request.target, text, 1)
+        del text  # Or a large file would be held once more.
+        sheet = _read_part(part, typed=separator != ";" and request.decimal != ",")
+    return replace(sheet, notes=notes + sheet.notes)
 
 
-def _text(path: Path) -> str:
-    from bs4 import UnicodeDammit  # Slow to import, and needed by no other format.
+def _text(path: Path) -> tuple[str, tuple[str, ...]]:
+    """The file with Unix line ends, and a note if its letters may be wrong."""
+    import chardet  # Slow to import, and needed by no other format.
 
     data = path.read_bytes()
-    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16):
-        raise InputError("the file is empty")
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    text = data.decode(found or "utf-8", "replace")
     if len(re.findall(r"[\x01-\x08\x0e-\x1a]", text[:1000])) > 10:
         raise InputError("this is not a text table; save it as CSV, Parquet or xlsx")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\0", "")
+    sure = text.isascii() or (found or "").lower().startswith("utf")
+    note = f"Read the text as {found or 'UTF-8'}; if names look wrong, save the file as UTF-8."
+    return text.replace("\0", ""), () if sure else (note,)
 
 
-def _read_part(text: str, separator: str, first_line: int, target: str | None) -> Sheet:
+class _Part(NamedTuple):
+    """One table's text, cut below its header."""
+
+    layout: Layout
+    first_rows: list[Row]
+    body: str
+    first_line: int
+    separator: str
+    mark: str
+    """What stands between the fields of `body`."""
+
+
+def _cut(separator: str, target: str | None, text: str, first_line: int) -> _Part:
     aligned = separator == dialect.SPACES
     mark = "\t" if aligned else separator
     head, lines = dialect.split(dialect.head_of(text), mark)
     layout = find_layout(head, target, aligned=aligned)
-    skipped, width = lines[layout.start], len(layout.names)
+    skipped = lines[layout.start]
     first_line += skipped
     body = dialect.mend_quotes("".join(text.split("\n", skipped)[skipped:]), mark, first_line)
+    return _Part(layout, head[layout.start :], body, first_line, separator, mark)
+
+
+def _read_part(part: _Part, *, typed: bool) -> Sheet:
+    layout, first_rows, body, first_line, separator, mark = part
+    width = len(layout.names)
     # Columns past the last name show whether a row has too many fields.
     names = unique([*layout.names, *[""] * _SPARE_COLUMNS])
-    cells = _cells(body, mark, names)
+    cells = read_cells(body, mark, names, plain_columns(layout.names, first_rows) if typed else [])
 
     def place(row: int) -> str:
-        before = pl.concat(cells.head(row).get_columns())
+        before = pl.concat([column for column in cells.head(row) if column.dtype == pl.String])
         breaks = int(before.str.count_matches("\n", literal=True).sum())
         return f"line {first_line + row + breaks}"
 
     sheet, kept = body_sheet(cells, layout, place, separator)
-    _check_widths(sheet, width, aligned)
+    _check_widths(sheet, width, separator == dialect.SPACES)
     sheet = replace(sheet, frame=sheet.frame[:, :width])
     return _mind_short_rows(sheet, kept, body, mark, cells.height)
-
-
-def _cells(body: str, separator: str, names: list[str]) -> pl.DataFrame:
-    # A first row of full width tells Polars how many columns there are.
-    source = io.BytesIO((separator * (len(names) - 1) + "\n" + body).encode())
-    schema = dict.fromkeys(names, pl.String)
-    cells = pl.read_csv(
-        source, has_header=False, separator=separator, schema=schema, truncate_ragged_lines=True
-    )
-    return cells.slice(1)
 
 
 def _mind_short_rows(sheet: Sheet, kept: Ints, body: str, separator: str, rows: int) -> Sheet:
@@ -118,7 +133,7 @@ def _check_widths(sheet: Sheet, width: int, aligned: bool) -> None:
         fix = "write NaN for a missing cell"
     else:
         return
-    text = listing([(sheet.separator or "").join(filter(None, frame.row(row)))])
+    text = listing([(sheet.separator or "").join(filter(None, spelled(frame.row(row))))])
     raise InputError(f"{sheet.place(row)} has {amount} than {width} fields ({text}); {fix}")
 
 

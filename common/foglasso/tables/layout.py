@@ -17,6 +17,8 @@ Row = list[str]
 HEAD_ROWS = 400
 # The shape of a row shows in its outer columns; looking at 10,000 of them would add nothing.
 _EDGE = 20
+_CHANCE_COUNT = 5  # A longer row of whole readings does not read 0, 1, 2 and so on by chance.
+_NUMBER = re.compile(r"-?[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?")
 _ANNOTATIONS = ("#group", "#datatype", "#default")
 
 
@@ -98,7 +100,7 @@ class _Shape:
         wordy = sum(map(is_word, cells)) > sum(map(is_value, cells))
         return wordy and self.is_full(row) and not any(map(is_time, cells))
 
-    def is_numbered_header(self, row: Row) -> bool:
+    def is_numbered_header(self, row: Row, below: list[Row]) -> bool:
         """Whether a row that looks like data holds names, such as wavelengths or 0, 1, 2."""
         if any(map(is_word, self._cells(row))):
             return not any(map(is_time, self._cells(row)))
@@ -107,7 +109,16 @@ class _Shape:
         if not row[0] and all(row[1:]) and all(is_time(other[0]) for other in self.rows[-2:]):
             return True
         counts = len(row) > 1 and row == [str(column) for column in range(len(row))]
-        return (counts or _is_scale(row)) and not any(map(_is_scale, self.rows[-2:]))
+        if not (counts or _is_scale(row)) or any(map(_is_scale, self.rows[-2:])):
+            return False
+        # Readings can step evenly too, so names must also be unlike the numbers below them.
+        columns = [
+            _numbers([other[at] for other in below if at < len(other)]) for at in self.numeric
+        ]
+        if counts and (len(row) > _CHANCE_COUNT or any(n % 1 for c in columns for n in c)):
+            return True
+        strange = list(map(_is_outside, self._cells(row), columns))
+        return 2 * sum(strange) > len(strange)
 
     def has_row_names(self, header: Row) -> bool:
         """R starts each row with a name of its own, and gives that column no heading."""
@@ -130,7 +141,8 @@ def _header_block(rows: list[Row], shape: _Shape) -> list[int]:
     # Names may be numbers, in a row that is fuller than any text above it.
     opening = first if last is not None else next(at for at in filled if shape.is_full(rows[at]))
     fuller = last is None or _fill(rows[last]) < _fill(rows[first]) - 1
-    if fuller and opening != filled[-1] and shape.is_numbered_header(rows[opening]):
+    below = [rows[at] for at in filled if at > opening]
+    if fuller and below and shape.is_numbered_header(rows[opening], below):
         return [opening]
     if last is None:
         return []
@@ -138,8 +150,8 @@ def _header_block(rows: list[Row], shape: _Shape) -> list[int]:
     while top > 0 and (shape.is_header(rows[top - 1]) or _fill(rows[top - 1]) > _fill(rows[last])):
         top -= 1
     # A row of units may be too sparse to pass for a header, or hold only dashes.
-    below = rows[last + 1] if last + 1 < first else []
-    units = any(is_word(cell) or "-" in cell for cell in below) and not any(map(is_value, below))
+    under = rows[last + 1] if last + 1 < first else []
+    units = any(is_word(cell) or "-" in cell for cell in under) and not any(map(is_value, under))
     return list(range(top, last + 1 + units))
 
 
@@ -183,9 +195,19 @@ def _under_groups(names: Row, above: Row) -> Row:
 
 def _is_scale(row: Row) -> bool:
     """Whether a row's numbers, at least four, rise or fall in equal steps."""
-    numbers = [float(cell) for cell in row if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell)]
+    numbers = _numbers(row)
     steps = {round(b - a, 6) for a, b in pairwise(numbers)}
     return len(numbers) >= 4 and len(steps) == 1 and steps != {0}
+
+
+def _is_outside(cell: str, column: list[float]) -> bool:
+    """Whether a cell's number lies further from a column's values than those lie apart."""
+    low, high = min(column, default=0.0), max(column, default=0.0)
+    return any(not 2 * low - high <= number <= 2 * high - low for number in _numbers([cell]))
+
+
+def _numbers(cells: Row) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in cells if _NUMBER.fullmatch(cell)]
 
 
 def _skipped(rows: list[Row]) -> tuple[str, ...]:

@@ -76,6 +76,11 @@ def _plain_long_columns(frame: pl.DataFrame) -> LongColumns | None:
     return LongColumns(time, keys, fields) if is_long else None
 
 
+def describes_series(name: str) -> bool:
+    """Whether a long file would call the column of its keys or its values so."""
+    return name.casefold() in _VALUES or _is_key_name(name)
+
+
 def _is_key_name(name: str) -> bool:
     said = set(words(name))
     return bool(said & _KEYS) and said <= _KEYS | {"id", "no", "number"}

@@ -9,8 +9,9 @@ from foglasso.tables.align import choose_rows, latest, spread
 from foglasso.tables.labels import labels, names_classes
 from foglasso.tables.long_columns import LongColumns
 from foglasso.tables.names import counted, find, unique
-from foglasso.tables.numbers import blank_out, parse_numbers, stray_notes
+from foglasso.tables.numbers import parse_numbers, stray_notes
 from foglasso.tables.roles import TIME_ROLE
+from foglasso.tables.sentinels import blank_out, sentinel_notes
 from foglasso.tables.series import sorted_readings
 from foglasso.tables.table import Request, Sheet, Table
 from foglasso.tables.wide_form import EMPTY
@@ -28,12 +29,13 @@ def read_long(sheet: Sheet, columns: LongColumns, request: Request) -> Table:
 
     # 1. Read the cells, and lay each series on the common rows.
     numbers = parse_numbers(readings.cells, readings.starts, request, sheet.separator, place)
-    blanked = blank_out(numbers.values, request.missing)
+    gaps = blank_out(numbers.values, request.missing)
     spans = [slice(*ends) for ends in pairwise(readings.starts)]
     rows = choose_rows([stamps[span] for span in spans], target_at)
     values = np.empty((len(names), rows.times.size))
     for at, span in enumerate(spans):
         values[at] = spread(rows, stamps[span], numbers.values[span], on_change=columns.on_change)
+    gaps += sentinel_notes(values, names)
 
     # 2. Labels have no mean, so each row takes the latest.
     target = None
@@ -59,7 +61,7 @@ def read_long(sheet: Sheet, columns: LongColumns, request: Request) -> Table:
         target=target,
         index=times.to_frame(),
         left_out=left_out,
-        notes=(*sheet.notes, summary, *blanked, *stray_notes(numbers.strays, numeric, place)),
+        notes=(*sheet.notes, summary, *gaps, *stray_notes(numbers.strays, numeric, place)),
     )
 
 

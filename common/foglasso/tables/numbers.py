@@ -99,24 +99,6 @@ def _text_columns(values: Floats, starts: Ints, unknown: pl.DataFrame) -> Mask:
     return is_text
 
 
-def blank_out(values: Floats, missing: tuple[str, ...]) -> tuple[str, ...]:
-    """Turn infinities and the user's numeric sentinels into NaN, in place, and say how many."""
-    gaps = {"an infinity": np.isinf(values)}
-    for text in missing:
-        try:
-            sentinel = float(text.replace(",", "."))
-        except ValueError:
-            continue
-        with np.errstate(over="ignore"):
-            gaps[text] = (values == sentinel) | (values == float(np.float32(sentinel)))
-    notes = []
-    for text, mask in gaps.items():
-        if count := int(np.count_nonzero(mask)):
-            values[mask] = np.nan
-            notes.append(f"Read {counted(count, 'cell')} holding {text} as missing.")
-    return tuple(notes)
-
-
 def stray_notes(
     strays: pl.DataFrame, names: dict[int, str], place: Callable[[int], str]
 ) -> tuple[str, ...]:

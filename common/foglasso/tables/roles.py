@@ -38,11 +38,16 @@ def numeric_roles(names: list[str], columns: Floats) -> dict[str, str]:
     ordered = np.asarray(~(steps < 0).any(axis=1) | ~(steps > 0).any(axis=1))
     roles = {}
     for name, values, in_order in zip(names, columns, ordered, strict=True):
-        if in_order or not _HINTS.isdisjoint(words(name)):
+        if in_order or hints_at_role(name):
             present = values[np.isfinite(values)]
             if present.size and (role := _numeric_role(name, present)):
                 roles[name] = role
     return roles
+
+
+def hints_at_role(name: str) -> bool:
+    """Whether a column of this name may hold times, ids or a count of the rows."""
+    return not _HINTS.isdisjoint(words(name))
 
 
 def _numeric_role(name: str, values: Floats) -> str | None:

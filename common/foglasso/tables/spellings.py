@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Said of a label, these mean that there is none. "Bad" or "none" may well be a class.
 NO_LABEL = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
@@ -56,3 +57,11 @@ def is_time(cell: str) -> bool:
 def is_word(cell: str) -> bool:
     """Whether a cell is text: neither a value nor the lack of one."""
     return not is_value(cell) and cell.casefold() not in NO_READING
+
+
+def spelled(cells: Iterable[object]) -> list[str]:
+    """Cells as text that keeps every digit, and whole numbers without a fraction."""
+    return [
+        repr(cell).removesuffix(".0") if type(cell) is float else "" if cell is None else str(cell)
+        for cell in cells
+    ]

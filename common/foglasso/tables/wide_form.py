@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from foglasso.errors import InputError
 from foglasso.tables.labels import labels, names_classes
 from foglasso.tables.names import find
-from foglasso.tables.numbers import NO_STRAYS, Numbers, blank_out, parse_numbers, stray_notes
+from foglasso.tables.numbers import NO_STRAYS, Numbers, parse_numbers, stray_notes
 from foglasso.tables.roles import INDEX_ROLES, TIME_ROLE, numeric_roles, text_role
+from foglasso.tables.sentinels import blank_out, sentinel_notes
+from foglasso.tables.spellings import is_time
 from foglasso.tables.table import Floats, Request, Sheet, Table
 
 # Columns are judged by this many cells at most, so that a huge file needs no pass of its own.
@@ -43,8 +45,8 @@ def read_wide(sheet: Sheet, request: Request) -> Table:
 def measure(sheet: Sheet, request: Request) -> Numbers:
     """Every cell as a number, a column to each row of `values`."""
     columns, height = sheet.frame.get_columns(), sheet.frame.height
-    types = [column.dtype for column in columns]
-    texts = np.flatnonzero([kind in (pl.String, pl.Categorical, pl.Enum) for kind in types])
+    types = sheet.frame.dtypes
+    texts = np.flatnonzero([_may_hold_numbers(column) for column in columns])
     is_text = np.array([not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)) for kind in types])
     strays = NO_STRAYS
     if texts.size:
@@ -99,7 +101,7 @@ def build(sheet: Sheet, numbers: Numbers, plan: Plan, request: Request) -> Table
         used.append(plan.target)
     values = _rows(numbers.values, [position[name] for name in used])
     named = {position[name]: name for name in used}
-    notes = sheet.notes + blank_out(values, request.missing)
+    notes = sheet.notes + blank_out(values, request.missing) + sentinel_notes(values, used)
     notes += stray_notes(numbers.strays, named, lambda at: sheet.place(at % frame.height))
     target = None
     if plan.target is not None:
@@ -118,6 +120,13 @@ def _rows(values: Floats, wanted: list[int]) -> Floats:
     if wanted and wanted == list(range(wanted[0], wanted[0] + len(wanted))):
         return values[wanted[0] : wanted[-1] + 1]
     return values[wanted]
+
+
+def _may_hold_numbers(cells: pl.Series) -> bool:
+    """Whether a column holds text other than stamps, which are slow to rule out one by one."""
+    if cells.dtype != pl.String:
+        return _is_coded(cells)
+    return not (is_time(cells[0] or "") and text_role(cells.rename("")) == TIME_ROLE)
 
 
 def _is_coded(cells: pl.Series) -> bool:

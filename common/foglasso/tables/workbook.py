@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, is_zipfile
@@ -12,8 +11,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from foglasso.errors import InputError
 from foglasso.tables.body import body_sheet
-from foglasso.tables.layout import HEAD_ROWS, Row, find_layout
+from foglasso.tables.layout import HEAD_ROWS, find_layout
 from foglasso.tables.names import counted, find, listing, matches, tidy
+from foglasso.tables.spellings import spelled
 from foglasso.tables.table import Request, Sheet
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -35,11 +35,11 @@ def read_workbook(request: Request) -> Sheet:
             rows = page.to_python()
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"this workbook cannot be opened ({error})") from None
-    head = [_texts(row) for row in rows[:HEAD_ROWS]]
+    head = [spelled(row) for row in rows[:HEAD_ROWS]]
     layout = find_layout(head, request.target)
     columns = zip(*rows[layout.start :], strict=True)
     cells = pl.DataFrame(
-        dict(zip(layout.names, map(_texts, columns), strict=False)),
+        dict(zip(layout.names, map(spelled, columns), strict=False)),
         schema=dict.fromkeys(layout.names, pl.String),
     )
     first = (page.start or (0, 0))[0] + layout.start + 1
@@ -88,15 +88,10 @@ def _choose_sheet(book: CalamineWorkbook, request: Request) -> str:
 
     def merit(name: str) -> tuple[bool, int]:
         page = book.get_sheet_by_name(name, load_merged_cells=False)
-        head = [tidy(cell) for row in page.to_python(nrows=20) for cell in _texts(row)]
+        head = [tidy(cell) for row in page.to_python(nrows=20) for cell in spelled(row)]
         return bool(request.target and matches(request.target, head)), page.height * page.width
 
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if not shown:
         raise InputError("the workbook has no visible sheet")
     return shown[0] if len(shown) == 1 else max(shown, key=merit)
-
-
-def _texts(cells: Iterable[object]) -> Row:
-    """Cells as text that keeps every digit, and whole numbers without a fraction."""
-    return [repr(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in cells]

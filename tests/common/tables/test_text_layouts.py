@@ -72,9 +72,25 @@ def test_a_saved_table_reads_as_the_clean_one(read, text):
     assert (table.left_out["time"], table.left_out["room"]) == ("time", "text")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_names_survive_the_usual_encodings(read, encoding):
-    assert read("Außen °C,µg/m³\n1.5,2\n3,1\n", encoding).names == ("Außen °C", "µg/m³")
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "names", [("Außen °C", "µg/m³"), ("température", "coût €"), ("“año”", "Måling"), ("é", "b")]
+)
+def test_names_survive_the_usual_encodings(read, encoding, names):
+    table = read(",".join(names) + "\r\n1.5,2\r\n3,1\r\n", encoding)
+    assert table.names == names
+    assert any("Windows-1252" in note for note in table.notes) == (encoding == "cp1252")
+
+
+def test_a_letter_far_down_a_file_decides_its_encoding(read):
+    table = read("a,state\n" + "1.5,kalt\n" * 40_000 + "2,heiß\n", "cp1252", target="state")
+    assert table.target[-1] == "heiß"
+
+
+def test_zero_bytes_after_a_power_cut_are_ignored(read):
+    assert read(CLEAN + "\0" * 512).values.tolist() == VALUES
 
 
 def test_skipped_rows_are_reported(read):
@@ -95,6 +111,19 @@ def test_a_file_with_no_header_gets_numbered_columns(read, text):
     table = read(text, target="2")
     assert (table.names, table.target_name) == (("column1",), "column2")
     assert table.values[:, 0].tolist() == [1.5, 0.5, 2]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 2, 3, 4], [3, 1, 4, 1], [5, 9, 2, 6], [5, 3, 5, 8]],
+        [[0, 1, 2, 3], [3, 1, 4, 1], [5, 9, 2, 6], [0, 3, 5, 8]],
+        [[10, 20, 30, 40], [10.3, 19.1, 33.5, 41], [9.5, 22.5, 28, 38.5], [11, 21, 31.5, 45]],
+        [[0, 1], [1, 1], [0, 0], [1, 0]],
+    ],
+)
+def test_an_evenly_spaced_first_row_is_data_if_the_others_are_like_it(read, rows):
+    assert read("\n".join(",".join(map(str, row)) for row in rows)).values.tolist() == rows
 
 
 @pytest.mark.parametrize(
