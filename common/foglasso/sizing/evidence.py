@@ -3,7 +3,7 @@
 import numpy as np
 
 from foglasso.rounds.probe import ROWS_PER_SPAN
-from foglasso.rounds.protocol import Levels, Probe
+from foglasso.rounds.protocol import Probe
 from foglasso.rounds.search import Rounds, Search
 from foglasso.solver.arrays import Floats, rms
 from foglasso.solver.series import STRETCHES, changes, quick_memory, slow_memory, stretches, totals
@@ -33,6 +33,8 @@ def stands_out(search: Search, *, sorted_rows: bool) -> Rounds[bool]:
     """Whether the best channel anywhere correlates more with the target than with its decoys."""
     target = search.target.centred
     probe = _views(target / rms(target), sorted_rows=sorted_rows)
+    if not probe.views:
+        return False
     step = min(rms(np.diff(target)), rms(target)) / 4  # About 4 bits a row keep each change.
     fields = {"steps": np.rint(target / step).astype(np.int64), "step": step, "probe": probe}
     replies = yield from search.exchange(dict.fromkeys(search.peers, fields))
@@ -40,7 +42,7 @@ def stands_out(search: Search, *, sorted_rows: bool) -> Rounds[bool]:
     if not answers:
         return False
     peaks = np.max(answers, axis=0)
-    alike = np.diff(target).any(axis=0).mean() < RARELY
+    alike = not probe.levels and np.diff(target).any(axis=0).mean() < RARELY
     return _surprise(peaks, 1.0 if alike else probe.views) > CHANCE or _lead(peaks) > OUTRIGHT
 
 
@@ -62,15 +64,17 @@ def _lead(peaks: Floats) -> float:
 
 def _views(target: Floats, *, sorted_rows: bool) -> Probe:
     """Judge a target without memory by its values, and any other by its changes."""
-    levels: Levels | None = "sorted" if sorted_rows else None
+    longest = target.shape[1] // ROWS_PER_SPAN
+    if sorted_rows:
+        # It may be a counter, so its changes count too. Longer ones would mostly show its tails.
+        return Probe(levels="sorted", spans=(1,) if longest else ())
     shares = target.var(axis=1)
     quick, slow = quick_memory(target) @ shares, slow_memory(target) @ shares
-    if not levels and quick < FORGETFUL and slow < 2 * FORGETFUL:
+    if quick < FORGETFUL and slow < 2 * FORGETFUL:
         return Probe(levels="pieces")
-    longest = target.shape[1] // ROWS_PER_SPAN
     spans = {longest // 16, longest // 4, longest // 2, longest} - {0, 1}
     spans = {span for span in spans if not _only_at_the_ends(target, span)}
-    return Probe(levels=levels, spans=(1, *sorted(spans)) if longest else ())
+    return Probe(spans=(1, *sorted(spans)) if longest else ())
 
 
 def _only_at_the_ends(target: Floats, span: int) -> bool:

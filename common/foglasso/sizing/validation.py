@@ -19,6 +19,7 @@ SPACING = 1.04  # Sizes nearer than this predict alike, so only one of them is t
 LUCK, MAX_TOLERANCE = 4, 0.02  # A useless column can lower the error by so many rows' worth.
 FREE, CHARGE = 10, 0.1  # Past 10 channels, twice as many must cut the error by 7%.
 FURTHER = 16  # Proxies for common factors can fill so many places without any gain.
+GAIN = 0.97  # Of a loss. Useless columns lower it by less, and each doubling costs bytes.
 ROUND_OFF = 1e-12  # Of the target's variance.
 
 
@@ -89,4 +90,4 @@ def worth_more(models: list[Model], size: int, *, sorted_rows: bool) -> bool:
         return True
     losses = [model.error if sorted_rows else model.jitter for model in models]
     small = sum(model.size <= size - max(size // 3, FURTHER // 2) for model in models)
-    return min(losses[small:], default=math.inf) < min(losses[:small], default=math.inf)
+    return min(losses[small:], default=math.inf) < GAIN * min(losses[:small], default=math.inf)
