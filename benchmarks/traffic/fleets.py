@@ -92,7 +92,7 @@ def main() -> None:
         for pair in [(spent[name], savings[name])]
     }
     table(["MB (saving)", *fleets], ([name, *row] for name, row in cells.items()))
-    for title, kind, form in (("Default policy", "parts", ".3g"), ("Next-window R²", "r2", ".2f")):
+    for title, kind, form in (("Default policy", "parts", ",.0f"), ("Next-window R²", "r2", ".2f")):
         rows = medians(kind).items()
         table([title, *fleets], ([name, *(f"{x:{form}}" for x in row)] for name, row in rows))
     if building := fleets.get("keti_building"):
