@@ -15,6 +15,7 @@ from foglasso.solver.arrays import Floats, rms
 COARSE = 0.4  # The slack of an exploring round, over the residual's size: under 2 bits a row.
 SAFETY = 0.7  # The share of a shard's gap to alpha that rounding may use up.
 FINE = 0.03  # Below this slack, over the residual's size, a close call takes many more bits.
+LAST = 1.6  # Columns that would fill no more batches than this come at once, which saves a round.
 FEW = 2  # So many columns in doubt cost less to fetch than to tell apart by precision.
 
 
@@ -25,8 +26,10 @@ class Generous:
         self, peers: Mapping[str, Peer], residual: Floats, alpha: float, size: int
     ) -> dict[str, dict[str, Any]]:
         """The fields of each shard's request."""
-        first = not any(peer.held for peer in peers.values())
-        picks = math.ceil(((1.5 if first else 0.75) * size + 16) / len(peers))
+        held = sum(len(peer.held) for peer in peers.values())
+        rest = sum(peer.width for peer in peers.values()) - held
+        batch = (0.75 if held else 1.5) * size + 16
+        picks = math.ceil((rest if rest <= LAST * batch else batch) / len(peers))
         fields = {"steps": residual, "threshold": alpha * MARGIN, "picks": picks, "ship": True}
         return dict.fromkeys(peers, fields)
 

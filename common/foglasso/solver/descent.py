@@ -113,9 +113,15 @@ class _Newton:
         return float(self._thresholds**2 @ gains - fit), left, system
 
     def _direction(self, left: Floats, system: Floats, free: Indices, excess: Floats) -> Floats:
-        coupling = np.linalg.solve(system, self._gram) * (left.T @ left)
-        hessian = self._penalty.pool(coupling)[free][:, free]
+        hessian = self._hessian(left, system)[free][:, free]
         hessian.flat[:: len(hessian) + 1] += DAMPING * (hessian.diagonal() + self._floor[free])
         # Aim at the root of `1 / score - 1 / alpha`, which is nearly linear in a block's gain.
         downhill = (self._thresholds[free] * (1 + excess)) ** 2 * excess
         return np.asarray(np.linalg.solve(hessian, downhill), np.float64)
+
+    def _hessian(self, left: Floats, system: Floats) -> Floats:
+        """With one target, pooling before the solve leaves a right-hand side for each block."""
+        totals = self._penalty.totals
+        if len(left) == 1:
+            return totals(left.T * np.linalg.solve(system, totals(left.T * self._gram).T))
+        return self._penalty.pool(np.linalg.solve(system, self._gram) * (left.T @ left))

@@ -10,7 +10,7 @@ import numpy as np
 from foglasso.solver.arrays import Floats, Indices
 from foglasso.solver.lars import FLOOR, Knot, lars, stop_at
 
-GUESSES = 32  # Two to twelve are usual. Past this, walking is cheaper.
+GUESSES = 48  # Two to twelve are usual. Past this, walking is cheaper.
 ACCURACY = 1e-9  # Of alpha. A guess that meets the optimality conditions less well is refused.
 CLEAR = 1e-10  # Anything relatively closer than this may be a tie, which LARS must settle.
 
@@ -117,12 +117,14 @@ class _Segment:
         return max(alpha, self.entries[stride]) if len(self.entries) > stride else alpha
 
     def revise(self, signs: Floats, alpha: float, size: int, stride: int) -> None:
-        """Drop the columns that have the wrong sign at `alpha`, and add those that violate."""
+        """Drop the columns that have the wrong sign at `alpha`, and add the worst violators."""
         leaving = self.active[self._fit <= alpha * (1 + CLEAR) * self._shrinkage]
         signs[leaving] = 0.0
         correlations = self._left + alpha * self._slope
-        violators = self._queue[np.abs(correlations[self._queue]) > alpha * (1 + CLEAR)]
-        entering = violators[: min(max(size - len(self.active) + len(leaving) + 1, 0), stride)]
+        scores = np.abs(correlations[self._queue])
+        room = min(max(size - len(self.active) + len(leaving) + 1, 0), stride)
+        worst = (-scores).argsort()[:room]
+        entering = self._queue[worst[scores[worst] > alpha * (1 + CLEAR)]]
         signs[entering] = np.sign(correlations[entering])
 
 

@@ -26,6 +26,7 @@ class Penalty:
             sizes = np.bincount(self.block_of)
             self.costs = (np.bincount(self.block_of, costs) / sizes)[self.block_of]
             self.thresholds = l1_ratio * self.costs[self.first] * np.sqrt(sizes)
+            self._order, self._starts = self.block_of.argsort(kind="stable"), sizes.cumsum() - sizes
 
     def subset(self, columns: Indices) -> "Penalty":
         """The same penalty on some of the blocks, given by their columns."""
@@ -51,16 +52,14 @@ class Penalty:
         return np.sqrt(self.totals(np.einsum("ij,ij->j", values, values)))
 
     def totals(self, values: Floats) -> Floats:
-        """Sum a number for each column into one for each block."""
-        return np.asarray(np.bincount(self.block_of, values), float) if self.grouped else values
+        """Sum the entries, or the rows, of each block's columns."""
+        if not self.grouped:
+            return values
+        return np.add.reduceat(values[self._order], self._starts)
 
     def pool(self, matrix: Floats) -> Floats:
-        """Sum a (columns, columns) matrix into a (blocks, blocks) one."""
-        if not self.grouped:
-            return matrix
-        members = np.zeros((len(self.first), len(matrix)))
-        members[self.block_of, np.arange(len(matrix))] = 1.0
-        return members @ matrix @ members.T
+        """Sum a symmetric (columns, columns) matrix into a (blocks, blocks) one."""
+        return self.totals(self.totals(matrix).T)
 
     def scores(self, correlations: Floats) -> Floats:
         """For each block, the alpha below which its weights could not stay at zero."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,8 +14,12 @@ from foglasso.solver.penalty import Penalty
 from foglasso.solver.standardise import SAFE
 
 NEAR = 1e-6  # On a curved path, a block this close to alpha, relatively, is "about to enter".
-FORECASTS = 8  # Trials after which every second one bisects, so that the search surely ends.
+FORECASTS = 16  # Trials after which every second one bisects, so that the search surely ends.
 MAX_TRIALS = 100  # Enough to reach the floor and then bisect down to NEAR.
+LINEAR = 0.1  # Between alphas that are relatively this close, a margin is about linear.
+
+Margin: TypeAlias = tuple[float, float]
+"""An alpha, and how far block `k + 1` is from entering there."""
 
 
 class Solution(NamedTuple):
@@ -72,40 +76,51 @@ class _CurvedPath:
 
     With each block's direction and the ridge held still, the problem is a plain Lasso in the
     blocks' lengths. Its knot forecasts that alpha, and solving there improves the forecast.
+    Where directions turn quickly it stays poor, so secants on either side finish the search.
     """
 
     def __init__(self, gram: Floats, correlations: Floats, penalty: Penalty, k: int | None) -> None:
         self._gram, self._correlations, self._penalty, self._k = gram, correlations, penalty, k
 
     def search(self, alpha: float, hint: Solution) -> Solution:
-        """Follow the forecasts while they stay inside the bracket, and otherwise bisect."""
+        """Narrow a bracket: by a secant, or else by a forecast, or else by bisection."""
         top = float(self._penalty.scores(self._correlations).max())
         end = max(alpha, FLOOR * top)
         high = Solution(max(top, end), np.zeros(self._correlations.shape))
         if top <= end:
             return high
-        low, k = 0.0, self._k or len(self._gram)
         latest = hint if hint.weights.any() else high
-        misses: list[tuple[float, float]] = []
+        if self._k is None:
+            return self._solve_at(end, self._straightened(latest, end, None, end).weights)
+        low, guess = 0.0, math.nan
+        sides: tuple[list[Margin], list[Margin]] = [], []
         for trial in range(MAX_TRIALS):
-            forecast = self._straightened(latest, latest.alpha if self._k else end, self._k, end)
-            guess = forecast.alpha * (1 + NEAR / 2) if forecast.alpha > end else end
-            if trial:
-                misses.append((latest.alpha, guess - latest.alpha))
-                guess = max(_secant(misses, guess), end)
+            start = latest.weights
+            if not low < guess < high.alpha:
+                guess, start = self._forecast(latest, self._k, end)
             if not low < guess < high.alpha or (trial > FORECASTS and trial % 2):
-                guess = max(math.sqrt(low * high.alpha) or high.alpha / 2, end)
-            latest = self._solve_at(guess, forecast.weights)
-            count = np.count_nonzero(self._penalty.norms(latest.weights))
-            if count > k:
-                low = guess
+                guess, start = math.sqrt(low * high.alpha) or high.alpha / 2, latest.weights
+            latest = self._solve_at(max(guess, end), start)
+            count, margin = self._margin(latest, self._k)
+            if count > self._k:
+                low = latest.alpha
             else:
                 high = latest
-                if guess == end or (count == k and self._next_is_near(latest)):
+                if high.alpha == end or (count == self._k and margin <= NEAR):
                     break
             if high.alpha - low <= NEAR * high.alpha:
                 break
+            side = sides[count > self._k]
+            side.append((latest.alpha, margin - NEAR / 2))
+            guess = _secant(side)
         return high
+
+    def _forecast(self, at: Solution, k: int, end: float) -> Solution:
+        """The straightened knot, raised if a crowd would enter there, which is slow to solve."""
+        alpha, weights = self._straightened(at, at.alpha, k, end)
+        scores = self._idle_scores(weights)
+        crowd = scores[k // 2 + 1] if len(scores) > k // 2 + 1 else 0.0
+        return Solution(max(alpha * (1 + NEAR / 2) if alpha > end else end, crowd), weights)
 
     def _solve_at(self, alpha: float, start: Floats) -> Solution:
         if len(start) == 1 and not self._penalty.grouped:  # Only the ridge bends this path.
@@ -126,17 +141,28 @@ class _CurvedPath:
         knot = lasso(*_at_unit_cost(gram, along, costs), k, end, Knot(at.alpha, lengths))
         return Solution(knot.alpha, directions * (knot.weights / costs)[block_of])
 
-    def _next_is_near(self, solution: Solution) -> bool:
-        """Whether an idle block is about to enter. Copies of active ones never do."""
+    def _margin(self, solution: Solution, k: int) -> tuple[int, float]:
+        """How many blocks are in use, and how far block `k + 1` is from entering, over alpha."""
         alpha, weights = solution
+        lengths = self._penalty.norms(weights) / self._penalty.thresholds
+        count = int(np.count_nonzero(lengths))
+        if count > k:
+            return count, float(-np.sort(lengths)[-k - 1] / alpha)
+        margins = 1 - self._idle_scores(weights) / alpha
+        margins = margins[margins > 1e-3 * NEAR]  # Copies of active blocks never enter.
+        return count, float(margins[k - count]) if k - count < len(margins) else math.nan
+
+    def _idle_scores(self, weights: Floats) -> Floats:
+        """The scores of the blocks that are not in use, highest first."""
         scores = self._penalty.scores(self._correlations - weights @ self._gram)
-        margins = 1 - scores[self._penalty.norms(weights) == 0] / alpha
-        return bool(((margins > 1e-3 * NEAR) & (margins <= NEAR)).any())
+        return np.sort(scores[self._penalty.norms(weights) == 0])[::-1]
 
 
-def _secant(misses: list[tuple[float, float]], otherwise: float) -> float:
-    """The alpha that would be its own forecast, from the last two and how far those missed."""
-    if len(misses) < 2 or misses[-1][1] == misses[-2][1]:
-        return otherwise
-    (earlier, earlier_miss), (alpha, miss) = misses[-2:]
-    return alpha - miss * (alpha - earlier) / (miss - earlier_miss)
+def _secant(margins: list[Margin]) -> float:
+    """The alpha at which the line through the last two margins is zero. NaN if none is of use."""
+    if len(margins) < 2:
+        return math.nan
+    (earlier, earlier_margin), (alpha, margin) = margins[-2:]
+    if margin == earlier_margin or abs(alpha - earlier) > LINEAR * earlier:
+        return math.nan
+    return alpha - margin * (alpha - earlier) / (margin - earlier_margin)
