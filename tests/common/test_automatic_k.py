@@ -14,6 +14,7 @@ from foglasso.rounds.search import Search
 from foglasso.rounds.shard import Shard
 from foglasso.selecting import run
 from foglasso.sizing.holdout import Holdout
+from foglasso.sizing.validation import Model, worth_more
 from foglasso_simulator.plant import Plant
 from tests.common.lasso_checks import result_breach
 from tests.common.test_rounds import Fleet, both_links
@@ -46,6 +47,16 @@ def test_an_unrelated_target_selects_nothing_and_says_why(kind):
     empty = [found for found in results if not len(found.indices)]
     assert len(empty) >= 0.9 * len(results)
     assert all("chance" in found.note and found.certified for found in empty)
+
+
+def test_a_step_is_no_evidence_where_every_row_has_a_channel_that_steps():
+    rng = np.random.default_rng(0)
+    X = series("steps", 200, 1000, rng)
+    fleet, empty = Fleet(X), 0
+    for at in range(10, 190, 9):
+        rounds = run(1.0 * (np.arange(200) > at), fleet.widths, Options(), metered=True, timed=True)
+        empty += not drive(rounds, in_turn(fleet.shards)).columns
+    assert empty >= 19
 
 
 @both_links
@@ -82,6 +93,40 @@ def test_the_search_goes_on_past_proxies_of_common_factors():
     rows = plant.rows(1000)
     found = foglasso.select(rows[:, 1:], rows[:, 0])
     assert {plant.channels[1 + index] for index in found.indices} >= set(plant.drivers)
+
+
+@both_links
+@pytest.mark.parametrize("rows", [360, 1000])
+def test_the_demo_plant_gets_its_drivers_whatever_the_seed(rows, metered):
+    for seed in range(4):
+        plant = Plant(1000, 4, 8, seed)
+        cells = plant.rows(rows)
+        fleet = Fleet(cells[:, 1:])
+        chosen = fleet.indices(fleet.select(cells[:, 0], metered=metered))
+        assert {plant.channels[1 + index] for index in chosen} >= set(plant.drivers)
+        assert len(chosen) <= 32
+
+
+@pytest.mark.parametrize(
+    ("size", "before", "since", "more"),
+    [
+        pytest.param(32, (5, 1), (4.95, 1), True, id="any progress counts early"),
+        pytest.param(32, (5, 1), (6, 1.1), False, id="no progress"),
+        pytest.param(32, (1, 2), (0.99, 1.98), False, id="only noise was left"),
+        pytest.param(64, (5, 1), (2, 1), False, id="a large model matched a drift"),
+        pytest.param(64, (5, 1), (6, 0.9), True, id="the changes are better explained"),
+    ],
+)
+def test_the_size_doubles_only_while_that_pays(size, before, since, more):
+    models = [Model(size // 2, np.arange(size // 2), *before), Model(size, np.arange(size), *since)]
+    assert worth_more(models, size, sorted_rows=False) == more
+
+
+def test_many_sorted_classes_each_get_their_channel():
+    labels = np.arange(1600) // 20
+    X = np.random.default_rng(0).standard_normal((1600, 150))
+    X[np.arange(1600), labels] += 8
+    assert set(foglasso.select(X, labels, classes=True).indices) >= set(range(80))
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
@@ -132,6 +177,23 @@ def test_rows_sorted_by_a_numeric_target_are_no_trend():
     X, y = planted()
     order = np.argsort(y)
     assert set(foglasso.select(X[order], y[order]).indices) >= PLANTED
+
+
+def test_a_sorted_number_that_means_nothing_selects_nothing():
+    rng = np.random.default_rng(0)
+    targets = (np.sort(rng.standard_normal(300)) for _ in range(50))
+    sizes = [len(foglasso.select(series("white", 300, 300, rng), y).indices) for y in targets]
+    assert np.count_nonzero(sizes) <= 5
+
+
+def test_a_counter_is_matched_by_its_increments():
+    X = np.random.default_rng(0).random((400, 100)).cumsum(axis=0)
+    assert list(foglasso.select(X, 3 * X[:, 7]).indices) == [7]
+
+
+def test_a_slow_target_with_too_few_rows_to_shift_selects_nothing():
+    X, _ = planted(rows=14)
+    assert "chance" in foglasso.select(X, np.sin(np.arange(14) / 3)).note
 
 
 @pytest.mark.parametrize("kind", ["autoregressive", "walk", "steps"])

@@ -42,6 +42,8 @@ def stands_out(search: Search, *, sorted_rows: bool) -> Rounds[bool]:
     if not answers:
         return False
     peaks = np.max(answers, axis=0)
+    if sorted_rows:  # A sorted table shows in one of its two views, and a counter in the other.
+        return _lead(peaks) > 1
     alike = not probe.levels and np.diff(target).any(axis=0).mean() < RARELY
     return _surprise(peaks, 1.0 if alike else probe.views) > CHANCE or _lead(peaks) > OUTRIGHT
 

@@ -1,6 +1,5 @@
 """How well each size of selection predicts the rows that it has not seen."""
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ SPACING = 1.04  # Sizes nearer than this predict alike, so only one of them is t
 LUCK, MAX_TOLERANCE = 4, 0.02  # A useless column can lower the error by so many rows' worth.
 FREE, CHARGE = 10, 0.1  # Past 10 channels, twice as many must cut the error by 7%.
 FURTHER = 16  # Proxies for common factors can fill so many places without any gain.
+MANY = 32  # Past this size, only clear progress is worth more.
 GAIN = 0.97  # Of a loss. Useless columns lower it by less, and each doubling costs bytes.
 ROUND_OFF = 1e-12  # Of the target's variance.
 
@@ -81,13 +81,15 @@ def best(models: list[Model], holdout: Holdout) -> Model:
 
 
 def worth_more(models: list[Model], size: int, *, sorted_rows: bool) -> bool:
-    """Whether to look past `size`: early on, or while the last sizes beat all before them.
-
-    They must beat them on jitter. The error of a slow series rests on a few drifts, which one
-    of many large models will match by luck. Only in sorted rows does jitter say nothing.
-    """
-    if size < FURTHER or (size == FURTHER and not any(model.complete for model in models)):
+    """Whether to look past `size`: early on, or while the last sizes beat all before them."""
+    hopeful = not any(model.complete for model in models)
+    if size < FURTHER or (size == FURTHER and hopeful):
         return True
-    losses = [model.error if sorted_rows else model.jitter for model in models]
     small = sum(model.size <= size - max(size // 3, FURTHER // 2) for model in models)
-    return min(losses[small:], default=math.inf) < GAIN * min(losses[:small], default=math.inf)
+    losses = np.array([(model.error, model.jitter) for model in models], float).reshape(-1, 2)
+    gain = 1.0 if hopeful and size <= MANY else GAIN
+    before, since = (part.min(axis=0, initial=np.inf) for part in np.split(losses, [small]))
+    less_error, less_jitter = since < gain * before
+    # The error of a slow series rests on a few drifts, which one of many large models matches
+    # by luck. Jitter is not fooled so, but it says nothing of sorted rows.
+    return bool(less_jitter or (less_error and (size <= MANY or sorted_rows)))
