@@ -33,10 +33,9 @@ SHAPES = {
 K, GROUP = 20, 5
 # Linux charges a process with its parent's peak memory, so a slim parent stands in between.
 LAUNCHER = """
-import os, sys, time
-start = time.perf_counter()
+import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - start, usage.ru_maxrss * 1024)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 sys.exit(status > 0)
 """
 
@@ -52,7 +51,7 @@ class Cost(NamedTuple):
 
 
 def command_cost(*arguments: object, runs: int = 3) -> Cost:
-    """The least wall time of a `foglasso` command on one thread, and its resident memory."""
+    """The least CPU time of a `foglasso` command on one thread, and its resident memory."""
     line = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, "-m", "foglasso", *arguments]
     threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
     costs = []

@@ -19,6 +19,9 @@ from foglasso.tables.long_form import read_long
 from foglasso.tables.table import Request, Sheet, Table
 from foglasso.tables.wide_form import Plan, build, make_plan, measure, read_wide, sample_rows
 
+# A file of so few chunks fits in memory, and a caller who needs it whole would read it twice.
+_WHOLE = 4
+
 
 def read_table(
     path: str | os.PathLike[str],
@@ -82,7 +85,7 @@ def read_chunks(
 ) -> Chunks:
     """Like `read_table`, but `rows` at a time: by default, about four million cells.
 
-    Only a Parquet file in wide form is streamed. Any other is read once and handed out in slices.
+    Only a large Parquet file in wide form is streamed. Any other is read once, and sliced.
     """
     if rows is not None and rows < 1:
         raise InputError(f"a chunk needs at least one row, not {rows}")
@@ -138,7 +141,7 @@ def _stream(request: Request, rows: int | None) -> Chunks | None:
     with _about(request.path):
         file = parquet.ParquetFile(request.path)
         count = sample_rows(len(file.names))
-        if file.height <= count:
+        if file.height <= sample_rows(len(file.names), _WHOLE):
             return None
         first = file.rows(0, count)
         if find_long_columns(first.frame, request):

@@ -31,9 +31,9 @@ class Plan:
     left_out: dict[str, str]
 
 
-def sample_rows(width: int) -> int:
-    """How many of its first rows a table's columns are judged by."""
-    return max(1000, SAMPLE_CELLS // width)
+def sample_rows(width: int, samples: int = 1) -> int:
+    """How many of its first rows a table's columns are judged by, or so many times that."""
+    return max(1000, samples * SAMPLE_CELLS // width)
 
 
 def read_wide(sheet: Sheet, request: Request) -> Table:
@@ -124,13 +124,13 @@ def _rows(values: Floats, wanted: list[int]) -> Floats:
 
 def _may_hold_numbers(cells: pl.Series) -> bool:
     """Whether a column holds text other than stamps, which are slow to rule out one by one."""
-    if cells.dtype != pl.String:
+    if not isinstance(cells.dtype, pl.String):
         return _is_coded(cells)
     return not (is_time(cells[0] or "") and text_role(cells.rename("")) == TIME_ROLE)
 
 
 def _is_coded(cells: pl.Series) -> bool:
-    return cells.dtype in (pl.Categorical, pl.Enum)
+    return isinstance(cells.dtype, pl.Categorical | pl.Enum)
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

@@ -211,3 +211,10 @@ def test_a_terminal_sees_progress_while_the_json_stays_clean(cli, save):
     os.close(screen), os.close(terminal)
     assert b"Selecting" in shown
     assert json.loads(done.stdout)["certified"]
+
+
+def test_a_name_outside_the_terminals_code_page_is_no_crash(cli, save):
+    flags = "select", save(names=["ΔT", *NAMES[1:]]), "--target", "kw", "-k", 12
+    narrow = {"PYTHONIOENCODING": "ascii"}
+    assert "\\u0394T" in cli(*flags, env=narrow).stdout
+    assert "ΔT" in chosen(json.loads(cli(*flags, "--json", env=narrow).stdout))

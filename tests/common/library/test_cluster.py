@@ -222,9 +222,10 @@ def test_a_dask_frame_needs_no_cluster(split):
     assert found.names == expected.names
 
 
-@pytest.mark.parametrize(("rows", "split"), [(300, "columns"), (420_000, "rows")])
+@pytest.mark.parametrize(("rows", "split"), [(300, "columns"), (1_500_000, "rows")])
 def test_the_command_uses_a_scheduler(cli, client, tmp_path, rows, split):
     tall, target = problem(2, rows, 10)
+    tall = tall.astype(np.int8)
     pd.DataFrame(tall).add_prefix("s").assign(y=target).to_parquet(tmp_path / "a.parquet")
     flags = "select", tmp_path / "a.parquet", "--target", "y", "-k", 4, "--exclude", "s0"
     before = client.cluster.scheduler.n_tasks

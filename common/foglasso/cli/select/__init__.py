@@ -1,5 +1,8 @@
 """`foglasso select`: the selection of a file's columns."""
 
+import io
+import sys
+
 import click
 
 from foglasso.cli.options import settings_command
@@ -21,6 +24,8 @@ def command(settings: SelectSettings) -> None:
 
     report = run(settings)
     if settings.as_json:
-        click.echo(report.as_json())
+        click.echo(report.as_json().encode())
     else:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack a name's letters.
+            sys.stdout.reconfigure(errors="backslashreplace")
         console().print(report.rendered())
