@@ -24,14 +24,15 @@ def problem(seed, rows=120, width=80, drivers=6, correlation=0.3, noise=0.5):
     return X * rng.uniform(0.1, 10, width) + rng.uniform(-5, 5, width), y + 3
 
 
-def standardised(X, y):
+def standardised(X, y, dtype=float):
     """The rows with a target, with missing cells at their column's mean."""
-    X, y = np.asarray(X, float), np.asarray(y, float)
-    X, y = X[~np.isnan(y)], y[~np.isnan(y)]
+    X, y = np.asarray(X, dtype), np.asarray(y, dtype)
+    present = ~np.isnan(y.reshape(len(y), -1)).any(axis=1)
+    X, y = X[present], y[present]
     X, y = X - np.fmax.reduce(X, axis=0), y - y[0]
     missing = np.isnan(X)
     X = np.where(missing, 0, X - np.nansum(X, axis=0) / np.maximum((~missing).sum(axis=0), 1))
-    return X / np.where(X.any(axis=0), X.std(axis=0), 1), y - y.mean()
+    return X / np.where(X.any(axis=0), X.std(axis=0), 1), y - y.mean(axis=0)
 
 
 def breach(Z, y, weights, alpha):

@@ -135,3 +135,4 @@ def test_the_optimality_check_rejects_each_kind_of_breach():
     assert not passes([0.9999999, 0.0], [2.0, 0.0])
     assert not passes([1.0, 0.0], [-2.0, 0.0])
     assert not passes([np.nan, 0.0], [2.0, 0.0])
+    assert not passes([1.0, -1.5], [1e20, 0.0])

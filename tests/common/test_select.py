@@ -10,6 +10,7 @@ from sklearn.linear_model import ElasticNet, Lasso, MultiTaskLasso
 
 import foglasso
 from foglasso.errors import InputError
+from tests.common import lasso_stress
 from tests.common.lasso_checks import problem, result_breach, spread, standardised
 from tests.shared import shared
 
@@ -80,6 +81,15 @@ def test_the_group_lasso_meets_its_conditions_and_k_counts_groups():
         else:
             idle.append(np.linalg.norm(pull))
     assert 1 - 1e-5 < max(idle) <= 1
+
+
+def test_awkward_problems_get_true_certificates():
+    assert all(lasso_stress.check(seed) for seed in range(60))
+
+
+@pytest.mark.parametrize("seed", [74, 919, 1156, 2000])
+def test_curved_paths_survive_more_blocks_than_rows(seed):
+    assert lasso_stress.check(seed)
 
 
 def test_an_expensive_column_must_earn_its_place():

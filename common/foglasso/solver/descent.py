@@ -4,6 +4,8 @@ Sweeps let blocks in. On correlated columns they would need thousands of passes 
 weights, so Newton's method does that between sweeps.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from foglasso.solver.arrays import EPSILON, Floats, Indices, largest
@@ -14,6 +16,7 @@ TOLERANCE = 1e-10  # Of alpha: well inside what a certificate allows.
 MAX_SWEEPS = 200  # Each may double the active blocks. Past this, the result is not certified.
 NEWTON_STEPS = 30  # Beyond one for each block that leaves.
 STALLED = 1e-7  # This near the optimum, a step that gains nothing has met round-off.
+GROWTH = 1e3  # Of the gains in one step. Along a flat valley, Newton's step has no bound.
 DAMPING = 1e-12  # Keeps Newton's system solvable when blocks are copies of each other.
 
 
@@ -36,7 +39,8 @@ def descend(
             newton = _Newton(
                 gram[columns][:, columns], correlations[:, columns], penalty.subset(columns), alpha
             )
-            weights[:, columns] = newton.settle(weights[:, columns])
+            with suppress(np.linalg.LinAlgError):  # Sweeps alone are slow, but cannot fail.
+                weights[:, columns] = newton.settle(weights[:, columns])
     return weights
 
 
@@ -92,6 +96,7 @@ class _Newton:
                 break
             before, change = worst, np.zeros(len(gains))
             change[free] = self._direction(left, system, free, excess)
+            change /= max(1.0, change.max() / (GROWTH * gains.max()))
             for step in _steps(1 / max(1.0, (-change[free] / gains[free]).max())):
                 trial = gains + step * change
                 trial[trial <= 8 * EPSILON * gains] = 0.0

@@ -43,6 +43,8 @@ def lars(
     for _ in range(STEPS_PER_COLUMN * len(correlations)):
         # 1. Head for the least-squares fit of the active columns, which is a step of 1 away.
         direction, slope = path.heading()
+        if not np.abs(slope).max() * EPSILON**2 < path.alpha:
+            return  # Several dependent columns have ruined the factor, so the path ends here.
         # 2. Find the first column to enter or leave. Of tied ones take the first in the table,
         #    which is Murty's rule and cannot cycle.
         steps = path.steps_to_events(direction, slope)
@@ -82,6 +84,7 @@ class _Path:
         self._rows = np.empty((32, len(correlations)))
         self._factor = Cholesky()
         self._redundant: list[int] = []
+        self._overfull = False  # Whether a dependent column is waiting to displace another.
 
     def resume(self, knot: Knot) -> None:
         """Go straight to a point that is known to lie on the path."""
@@ -141,15 +144,20 @@ class _Path:
         if len(position):
             self._drop(int(position[0]))
             self._redundant.clear()
+            self._overfull = False
         elif not self._add(column):
             # It lies in the span of the others. It stays, and will soon displace one of them,
-            # only if it fits better than they do by more than round-off.
+            # only if it fits better than they do by more than round-off. Two at once would ruin
+            # the factor.
             noise = (
                 16 * EPSILON * (np.abs(self.weights) @ np.sqrt(self._norms * self._norms[column]))
             )
-            if abs(self._correlations[column] - slope_left) <= max(noise, 8 * TIE * self.alpha):
+            gain = abs(self._correlations[column] - slope_left)
+            if self._overfull or gain <= max(noise, 8 * TIE * self.alpha):
                 self._drop(len(self._active) - 1)
                 self._redundant.append(column)
+            else:
+                self._overfull = True
 
     def _add(self, column: int) -> bool:
         size, row = len(self._active), self._gram_row(column)

@@ -6,6 +6,7 @@ from foglasso.solver.arrays import EPSILON, Floats
 from foglasso.solver.penalty import Penalty
 
 TOLERANCE = 1e-8  # The breach, as a fraction of alpha, that a certified solution may have.
+LOOSEST = 1e-6  # With round-off added. Otherwise absurdly large weights would excuse themselves.
 
 
 def breaches(penalty: Penalty, correlations: Floats, weights: Floats, alpha: float) -> Floats:
@@ -28,5 +29,5 @@ def round_off(penalty: Penalty, weights: Floats) -> Floats:
 
 def is_optimal(penalty: Penalty, correlations: Floats, weights: Floats, alpha: float) -> bool:
     """Whether every block meets the conditions, as closely as float64 can tell."""
-    allowed = TOLERANCE * alpha + round_off(penalty, weights)
+    allowed = np.minimum(TOLERANCE * alpha + round_off(penalty, weights), LOOSEST * alpha)
     return bool((breaches(penalty, correlations, weights, alpha) <= allowed).all())
