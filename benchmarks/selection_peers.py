@@ -1,26 +1,15 @@
-"""The other Lasso solvers, each used as efficiently as we know how, and the way they are timed.
+"""The other Lasso solvers, each used as efficiently as we know how.
 
-This file imports nothing of foglasso, because adelie runs it in an environment of its own:
-
-    python -m benchmarks.selection_peers FOLDER
+This file imports nothing of foglasso, because adelie runs it in an environment of its own.
 """
 
-import json
 import math
-import sys
-import time
-import warnings
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-SAME_OBJECTIVE = 1e-6
-TOLERANCES = [10.0**-power for power in range(1, 15)]
-PATIENCE = 3.0  # Seconds for one fit. A peer that needs longer is not the fastest.
+BLOCK_CELLS = 1 << 16  # Standardising works on so many at a time, which stay in the cache.
 
 
 class Job(NamedTuple):
@@ -35,18 +24,8 @@ class Job(NamedTuple):
     group_size: int = 1
 
 
-def best_time(work: Callable[[], object], budget: float = 0.3) -> float:
-    """The least CPU time of at least two runs, and of as many as fit the budget."""
-    times: list[float] = []
-    while len(times) < 2 or (sum(times) < budget and len(times) < 200):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def standardised(X: Any) -> Any:
-    """One column-major copy, worked on in place. A sparse table is scaled but not centred."""
+    """One column-major copy, a block at a time. A sparse table is scaled but not centred."""
     rows = X.shape[0]
     share = np.full(rows, 1 / rows)
     if sparse.issparse(X):
@@ -54,18 +33,29 @@ def standardised(X: Any) -> Any:
         variances = share @ Z.power(2) - (share @ Z) ** 2
         Z.data *= np.repeat(_inverse_root(variances), np.diff(Z.indptr))
         return Z
-    means = share @ X
-    Z = np.subtract(X, means, order="F")
-    if np.isnan(means).any():
-        missing = np.isnan(X)
-        np.copyto(Z, X)
-        np.copyto(Z, 0.0, where=missing)
-        means = (share @ Z) * rows / np.maximum(rows - missing.sum(axis=0), 1)
-        Z -= means
-        np.copyto(Z, 0.0, where=missing)
-    variances = np.einsum("ij,ij->j", Z, Z) / rows
-    Z *= _inverse_root(np.where(variances > 1e-24 * means**2, variances, 0.0))
+    Z = np.empty(X.shape, order="F")
+    step = max(BLOCK_CELLS // rows, 1 if X.flags.f_contiguous else 16)
+    for start in range(0, X.shape[1], step):
+        raw, block = X[:, start : start + step], Z[:, start : start + step]
+        means = share @ raw
+        if np.isnan(means).any():
+            missing = np.isnan(raw)
+            block[:] = raw
+            np.copyto(block, 0.0, where=missing)
+            means = (share @ block) / np.maximum(1 - share @ missing, 0.5 / rows)
+            block -= means
+            np.copyto(block, 0.0, where=missing)
+        else:
+            np.subtract(raw, means, out=block)
+        variances = _mean_squares(block)
+        block *= _inverse_root(np.where(variances > 1e-24 * means**2, variances, 0.0))
     return Z
+
+
+def _mean_squares(X: np.ndarray) -> np.ndarray:
+    if X.flags.f_contiguous:
+        return (X.T[:, None, :] @ X.T[:, :, None]).ravel() / len(X)
+    return np.einsum("ij,ij->j", X, X) / len(X)
 
 
 def _inverse_root(variances: np.ndarray) -> np.ndarray:
@@ -90,6 +80,10 @@ class Peer:
         self.tall = not self.sparse and len(self.y) > 20 * self.Z.shape[1]
         self.model: Any = None
 
+    @classmethod
+    def can_solve(cls, job: Job) -> bool:
+        return True
+
     def make(self) -> Any:
         raise NotImplementedError
 
@@ -113,6 +107,10 @@ class Peer:
 
 
 class Descent(Peer):
+    @classmethod
+    def can_solve(cls, job: Job) -> bool:
+        return job.group_size == 1
+
     def make(self) -> Any:
         from sklearn.linear_model import ElasticNet
 
@@ -133,6 +131,10 @@ class Descent(Peer):
 
 
 class Lars(Peer):
+    @classmethod
+    def can_solve(cls, job: Job) -> bool:
+        return job.l1_ratio == job.group_size == 1 and not sparse.issparse(job.X)
+
     def fit(self, alpha: float, steps: int = 10_000) -> np.ndarray:
         from sklearn.linear_model import LassoLars
 
@@ -187,7 +189,7 @@ class Adelie(Peer):
         if not sparse.issparse(job.X) and job.l1_ratio == job.group_size == 1:
             means = np.full(len(job.y), 1 / len(job.y)) @ job.X
             if not np.isnan(means).any():
-                variances = np.einsum("ij,ij->j", job.X, job.X) / len(job.y) - means**2
+                variances = _mean_squares(job.X) - means**2
                 self.scales = np.sqrt(np.where(variances > 1e-12 * means**2, variances, 1.0))
                 self.job, self.tolerance, self.model = job, tolerance, None
                 self.Z, self.y = job.X, job.y - job.y.mean()
@@ -217,48 +219,4 @@ class Adelie(Peer):
         return np.asarray(weights if self.scales is None else weights * self.scales)
 
 
-PEERS = {"LassoLars": Lars, "descent": Descent, "celer": Celer, "skglm": Skglm, "adelie": Adelie}
-
-
-def measure(name: str, job: Job, unaided: bool) -> list[float]:
-    """Seconds with our alpha, and to find k unaided, at the loosest tolerance that is enough.
-
-    Infinity means that the peer cannot solve this problem, or did not reach the objective.
-    """
-    plain = job.l1_ratio == job.group_size == 1
-    if name == "LassoLars" and (sparse.issparse(job.X) or not plain):
-        return [math.inf, math.inf]
-    if name == "descent" and job.group_size > 1:
-        return [math.inf, math.inf]
-    warnings.simplefilter("ignore")
-    Z = standardised(job.X)
-    for tolerance in TOLERANCES[:1] if name == "LassoLars" else TOLERANCES:
-        make = partial(PEERS[name], job, tolerance)
-        start = time.process_time()
-        if objective(job, Z, make().fit(job.alpha)) <= job.objective * (1 + SAME_OBJECTIVE):
-            aided = best_time(lambda make=make: make().fit(job.alpha))
-            return [aided, best_time(lambda make=make: make().find_k()) if unaided else math.inf]
-        if time.process_time() - start > PATIENCE and tolerance != TOLERANCES[0]:
-            break
-    return [math.inf, math.inf]
-
-
-def save(job: Job, unaided: bool, folder: Path) -> None:
-    """Write a job in forms that any version of NumPy reads."""
-    if sparse.issparse(job.X):
-        sparse.save_npz(folder / "X.npz", job.X, compressed=False)
-    else:
-        np.save(folder / "X.npy", job.X)
-    np.save(folder / "y.npy", job.y)
-    (folder / "job.json").write_text(json.dumps([job[2:], unaided]))
-
-
-def load(folder: Path) -> tuple[Job, bool]:
-    dense = folder / "X.npy"
-    X = np.load(dense) if dense.exists() else sparse.load_npz(folder / "X.npz")
-    fields, unaided = json.loads((folder / "job.json").read_text())
-    return Job(X, np.load(folder / "y.npy"), *fields), unaided
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure("adelie", *load(Path(sys.argv[1])))))
+PEERS = {"LassoLars": Lars, "skglm": Skglm, "adelie": Adelie, "celer": Celer, "descent": Descent}

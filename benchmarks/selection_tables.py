@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+from tests.shared import SHARED
+
+DATA = SHARED / "data"
 SHAPES = [(500, 250), (1000, 2000), (200, 10_000), (2000, 20_000), (6000, 5000), (1_000_000, 10)]
 CORRELATIONS = (0.1, 0.9)
 SIZES = (5, 20, 100)
@@ -21,19 +22,17 @@ class Case(NamedTuple):
     sizes: tuple[int, ...]
 
 
-def cases() -> Iterator[Case]:
+def cases(seed: int = 0) -> Iterator[Case]:
     if DATA.exists():
         yield Case("Arcene", partial(real, "arcene", "target"), SIZES)
         yield Case("SECOM", partial(real, "secom", "target"), SIZES)
         yield Case("keti_building", partial(real, "keti_building", None), SIZES)
         yield Case("Dorothea", dorothea, SIZES)
-    else:
-        print("Skipping the real tables: ../shared/data is absent.")
     for rows, width in SHAPES:
         for correlation in CORRELATIONS:
-            load = partial(generated, rows, width, correlation)
+            load = partial(generated, rows, width, correlation, seed)
             sizes = tuple(k for k in SIZES if k < width)
-            yield Case(f"{rows} x {width}, rho {correlation}", load, sizes)
+            yield Case(f"{rows:,} x {width:,}, rho {correlation}", load, sizes)
 
 
 def generated(rows: int, width: int, correlation: float, seed: int = 0) -> tuple[Any, np.ndarray]:
