@@ -17,6 +17,7 @@ FLOOR = 1e-6  # Of the first alpha. Nearer to zero, the residual is round-off an
 TIE = 1e-12  # Relative differences below this are taken for round-off.
 SHORTEST = 1e-10  # A segment that lowers alpha by a smaller fraction only settles a tie.
 STEPS_PER_COLUMN = 50  # Real paths take a few. The limit is for round-off that defeats a tie rule.
+TIES_PER_COLUMN = 4  # The same limit, on the steps in a row that do not lower alpha.
 
 
 class Knot(NamedTuple):
@@ -40,6 +41,7 @@ def lars(
     yield Knot(max(path.alpha, end), path.weights)
     if path.alpha <= end:
         return
+    ties = 0
     for _ in range(STEPS_PER_COLUMN * len(correlations)):
         # 1. Head for the least-squares fit of the active columns, which is a step of 1 away.
         direction, slope = path.heading()
@@ -57,7 +59,10 @@ def lars(
         # 3. Go there, and let it in or out.
         path.advance(step, direction, slope)
         if step > SHORTEST:
+            ties = 0
             yield Knot(path.alpha, path.weights)
+        elif (ties := ties + 1) > TIES_PER_COLUMN * len(correlations):
+            return
         path.toggle(column, slope_left=(1 - step) * slope[column])
 
 
