@@ -14,7 +14,7 @@ from foglasso_simulator.plant import Plant
 from foglasso_simulator.swarm import Swarm
 from foglasso_simulator.virtual import VirtualFleet
 from foglasso_simulator.virtual.fleet import COORDINATOR
-from tests.brokers import Client
+from tests.brokers import Client, wait_for
 
 WINDOW, K, REPEATS = 1000, 20, 5
 RESULTS = "foglasso/results/default"
@@ -31,7 +31,7 @@ def latency() -> None:
         coordinator = rig.coordinator(**settings)
         links = dict.fromkeys(plant.sites, rig.client)
         Swarm(plant, Grid(window=WINDOW), links).run(threading.Event(), WINDOW)
-        rig.client.expect(RESULTS, lambda result: result["window"]["rows"] > 990, 300)
+        wait_for(lambda: _is_whole(rig.cli.json("reselect", "--broker", rig.url)), seconds=120)
         for repeat in range(REPEATS):
             coordinator.terminate()
             coordinator.wait(20)
@@ -41,10 +41,13 @@ def latency() -> None:
                 watcher.publish(Reselect(id="again").to("foglasso/reselect"))
                 warm.append(_until_result(watcher, time.monotonic()))
         result = rig.client.expect(RESULTS)
-    assert result["certified"]
-    assert len(result["gateways"]["answered"]) == 16
+    assert _is_whole(result)
     for name, times in (("Cold", cold), ("Asked again", warm)):
         print(f"{name}: median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
+
+
+def _is_whole(result: dict) -> bool:
+    return result["certified"] and result["window"]["rows"] > 990 and result["channels"] == 9999
 
 
 def _until_result(watcher: Client, started: float | None) -> float:

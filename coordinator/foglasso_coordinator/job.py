@@ -18,6 +18,7 @@ from foglasso_coordinator.state import Standing
 # Shares of a window.
 ENOUGH = 1 / 4  # of rows with a target, for the first selection
 SHORT_ABSENCE = 1 / 4
+BACKLOG = 1 / 32  # of late rows, for which the first selection is made again
 DEAD = 1 / 8  # of missing cells in a row; a briefer dropout is not worth a selection
 
 GROWN = 0.1  # the growth of a gateway's channels that counts as a change of the fleet
@@ -36,6 +37,7 @@ class Job:
         self.predictor = Predictor(grid, history)
         self._grid, self._fleet, self._history = grid, fleet, history
         self._resized = False
+        self._first_rows: int | None = None  # that the first selection had, while more may come
         self._fleet_changes = Backoff(2, grid.window * grid.seconds)
 
     @property
@@ -83,12 +85,10 @@ class Job:
         self.waiting = self.obstacle()
         if self.waiting or self.target is None:
             return None
-        trace, window = self._history[self.target], self._grid.window
-        reason = self._need(closed, trace.first or closed)
+        reason = self._need(closed, self._history[self.target].first or closed)
         if reason is None:
             return None
-        self.rows = int(np.isfinite(trace.read(closed - window, closed)[0]).sum())
-        needed = round(window * ENOUGH)
+        self.rows, needed = self._target_rows(closed), round(self._grid.window * ENOUGH)
         away = [name for name in self._briefly_absent(steady) if not self._fleet[name].online]
         if self.rows < needed:
             self.waiting = f"the target has {self.rows} of the {needed} rows that a selection needs"
@@ -141,6 +141,9 @@ class Job:
                 widths={name: reply.width for name, reply in found.opened.items()},
             )
         )
+        rows = self._target_rows(end)
+        growing = reason in (policy.FIRST, policy.FILLED) and rows > (self._first_rows or 0)
+        self._first_rows = rows if growing and rows < window else None
         self._resized, self.waiting = False, None
         return True
 
@@ -173,11 +176,21 @@ class Job:
             return policy.FIRST
         if reason := self.standing.policy.reason(closed, first_row):
             return reason
+        if self._first_rows is not None:
+            late = self._target_rows(self.standing.policy.end) - self._first_rows
+            if late > self._grid.window * BACKLOG:
+                return policy.FILLED
         if self._dead():
             return policy.DIED
         online, took_part = self._fleet.online(), self.standing.widths
         joined = any(status.channels and name not in took_part for name, status in online.items())
         return policy.FLEET if joined or self._resized or took_part.keys() - online else None
+
+    def _target_rows(self, end: int) -> int:
+        """How many rows of the window that ends there are known to have a target."""
+        assert self.target
+        cells, _ = self._history[self.target].read(end - self._grid.window, end)
+        return int(np.isfinite(cells).sum())
 
     def _dead(self) -> list[Channel]:
         """Chosen channels that their gateway has been forwarding as missing for some time."""

@@ -25,6 +25,21 @@ def test_it_says_what_it_waits_for_then_selects_at_a_quarter_and_when_the_window
         rig.assert_is_the_lasso(result)
 
 
+def test_a_first_selection_that_saw_part_of_a_backlog_is_made_again_when_the_rest_is_in():
+    rig = Rig()
+    first = rig.grid.row(rig.time) - 85
+    rig.truth = dict(enumerate(rig.plant.rows(45), first))
+    for late in (rig.plant.rows(40), ()):
+        for site in rig.plant.sites:
+            rig.resend(site)
+        rig.run(3)
+        rig.truth |= dict(enumerate(late, first + 45))
+    rig.sense(30)
+    assert reasons(rig) == ["the first selection", "the window filled"]
+    assert rig.results()[0].window.rows == 45
+    assert rig.result.window.rows > 70
+
+
 def test_a_selection_that_still_predicts_is_kept_for_eight_windows_and_scored_on_later_rows():
     rig = Rig(window=400, flush=50, channels=40, drivers=3, k=4)
     rig.sense(9 * 400 + 10)
