@@ -2,11 +2,15 @@
 
 import os
 import secrets
+import signal
 
 import pytest
 
 from .stand_in import stand_in_image
 from .swarm import Swarm
+
+# As Ctrl-C does, a time limit's SIGTERM lets the fixtures remove what they made.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

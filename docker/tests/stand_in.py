@@ -13,16 +13,17 @@ PACKAGES = "python3-venv,mosquitto,mosquitto-clients"
 @contextlib.contextmanager
 def stand_in_image(tag, directory):
     tree, archive = directory / "tree", directory / "tree.tar"
+    label = f"stand-in={tag}"  # inherited by whatever is built on it, even by a failed build
     try:
         run(*ROOT, "debootstrap", "--variant=minbase", f"--include={PACKAGES}", *_debian(tree))
         run(*ROOT, "tar", "-C", tree, "--one-file-system", "--exclude=*.deb", "-cf", archive, ".")
-        run("docker", "import", archive, tag)
+        run("docker", "import", "--change", f"LABEL {label}", archive, tag)
     finally:
         run(*ROOT, "rm", "-rf", "--one-file-system", tree, archive)
     try:
         yield tag
     finally:
-        run("docker", "rmi", tag)
+        run("docker", "image", "prune", "--all", "--force", "--filter", f"label={label}")
 
 
 def _debian(tree):

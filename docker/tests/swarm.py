@@ -61,7 +61,9 @@ class Swarm:
         run("docker", "network", verb, f"{self.name}_{network}", self.containers()[service]["Id"])
 
     def remove(self):
-        print(self.compose("logs", "--no-color", "--tail=40"))
-        self.compose("down", "--volumes")
+        try:
+            print(self.compose("logs", "--no-color", "--tail=40"))
+        finally:
+            self.compose("down", "--volumes")
         if run("docker", "images", "--quiet", self.image):
             run("docker", "rmi", self.image)

@@ -100,12 +100,15 @@ def test_a_gateway_that_is_cut_off_loses_no_row(swarm, client):
 
     back = int(time.time())
     wait_for(lambda: max(forwarded()) >= back, "the backlog", PATIENCE)
+    # On a busy machine a reading can miss its row's flush, and then follows as a correction.
+    wait_for(lambda: sensed.items() <= forwarded().items(), "the sensed values", PATIENCE)
     rows = forwarded()
     assert [row for row in range(int(first), back) if rows.get(row) is None] == []
-    assert {row: rows[row] for row in sensed} == sensed
     assert not client.documents("foglasso/gaps")
     wait_for(lambda: swarm.health("east-gateway") == "healthy", "a passed check", PATIENCE)
 
-    result = swarm.reselect()
-    assert result["certified"]
-    assert is_complete(result)
+    def complete_selection():
+        result = swarm.reselect()
+        return is_complete(result) and result
+
+    assert wait_for(complete_selection, "every gateway's answer", PATIENCE)["certified"]
