@@ -9,7 +9,7 @@ from foglasso.solver.arrays import Floats, rms
 from foglasso.solver.series import STRETCHES, changes, quick_memory, slow_memory, stretches, totals
 
 FORGETFUL = 2.0  # Rows. Pieces of a target with less memory than this keep nearly all of it.
-CHANCE = 1.8  # An unrelated target is more surprising than this in about 3 windows of 100.
+CHANCE = 1.8  # An unrelated target is more surprising than this in about 4 windows of 100.
 OUTRIGHT = 2.0  # So many times the best decoy's lead settles it, whatever the other views say.
 RARELY = 0.02  # Of the rows. If the target moves in fewer, all views see the same few steps.
 
