@@ -53,7 +53,8 @@ class Shard:
         ledger.record(request)
         if request.steps is not None and ledger.vector is not None:
             scores = penalty.scores(self._table.correlate(ledger.vector))
-            self._scores = np.where(self._scores < 0, -1.0, scores)
+            scores[self._scores < 0] = -1.0
+            self._scores = scores
 
         kept = self._hold(self._up_to_date(request)) if request.offers else NOTHING
         fetched = self._hold(penalty.block_of[list(request.fetch)]) if request.fetch else NOTHING
@@ -102,9 +103,7 @@ class Shard:
 
     def _hold(self, blocks: Indices) -> Indices:
         """Set aside those of these blocks that are still free, and give their columns."""
-        chosen = np.zeros(len(self._scores), bool)
-        chosen[blocks] = True
-        blocks = (chosen & (self._scores >= 0)).nonzero()[0]
+        blocks = np.array(sorted(set(blocks[self._scores[blocks] >= 0].tolist())), np.intp)
         self._scores[blocks] = -1.0
         return self._penalty.columns_of(blocks)
 
