@@ -40,12 +40,16 @@ def words(name: str) -> list[str]:
 
 
 def matches(wanted: str, names: Sequence[str]) -> list[str]:
-    """The name itself, or else those that differ only in letter case or padding."""
+    """The name itself, or else those that differ only in letter case, letter width or padding."""
     wanted = tidy(wanted)
     if wanted in names:
         return [wanted]
-    alike = [name for name in names if name.casefold() == wanted.casefold()]
+    alike = [name for name in names if _folded(name) == _folded(wanted)]
     return alike or [name for name in names if name == f"column{wanted}"]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def find(wanted: str, names: Sequence[str], noun: str = "column") -> str:

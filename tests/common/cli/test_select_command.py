@@ -218,3 +218,10 @@ def test_a_name_outside_the_terminals_code_page_is_no_crash(cli, save):
     narrow = {"PYTHONIOENCODING": "ascii"}
     assert "\\u0394T" in cli(*flags, env=narrow).stdout
     assert "ΔT" in chosen(json.loads(cli(*flags, "--json", env=narrow).stdout))
+
+
+@pytest.mark.parametrize(("name", "noted"), [("path.png", True), ("path.svg", False)])
+def test_letters_that_the_plot_cannot_draw_are_noted(save, tmp_path, name, noted):
+    pytest.importorskip("matplotlib")
+    found = report(save(names=["温度", *NAMES[1:]]), "-k", 12, "--plot", tmp_path / name)
+    assert any("font lacks" in note for note in found["notes"]) == noted

@@ -77,6 +77,7 @@ def test_the_user_has_the_last_word(read):
 
 
 def test_a_target_is_found_whatever_its_case_or_padding(read):
+    assert read("a,CO\uff08GT\uff09\n1.5,2\n3,1\n", target="CO(GT)").names == ("a",)
     assert read("a, Power \n1,2\n5,3\n", target="POWER ").target_name == "Power"
     assert read("kW,KW\n1,2\n5,3\n", target="KW").target.tolist() == [2, 3]
 

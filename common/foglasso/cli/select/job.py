@@ -38,7 +38,7 @@ def run(settings: SelectSettings) -> Report:
             write_reduced(settings.output, job.source, [pick.channel for pick in report.selected])
         if settings.plot:
             show("Drawing", None)
-            plot.draw(settings.plot, result, job.candidates.names, report)
+            report.notes.extend(plot.draw(settings.plot, result, job.candidates.names, report))
     return report
 
 

@@ -1,5 +1,6 @@
 """`--plot`: the path of the weights as the penalty falls. Names are drawn as plain text."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,8 @@ def check(file: Path) -> None:
         raise InputError(f"{file}: there is no folder {file.parent}")
 
 
-def draw(file: Path, result: Result, names: Sequence[str], report: Report) -> None:
-    """The selected columns in colour, and in grey any other that is on the path."""
+def draw(file: Path, result: Result, names: Sequence[str], report: Report) -> list[str]:
+    """The selected columns in colour, and in grey any other on the path. Returns any notes."""
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -46,9 +47,12 @@ def draw(file: Path, result: Result, names: Sequence[str], report: Report) -> No
         axes.set_title(f"Lasso path for {_short(report.target)}", loc="left", fontsize=12)
         figure.supxlabel(_caption(path, report), x=0.01, ha="left", fontsize=9, color="0.3")
         try:
-            figure.savefig(file, dpi=130)
+            with warnings.catch_warnings(record=True, action="always") as warned:
+                figure.savefig(file, dpi=130)
         except OSError as error:
             raise InputError(f"{file}: {error.strerror or error}") from None
+    lacking = file.suffix.lower() != ".svg" and any("Glyph" in str(w.message) for w in warned)
+    return ["The plot's font lacks some letters of the names; .svg keeps them."] if lacking else []
 
 
 def _lines(axes: Any, path: library.Path, named: dict[int, str]) -> None:
