@@ -1,6 +1,6 @@
 """How to divide the work when the caller does not say: by a model of what each way costs.
 
-The constants were fitted to `python -m benchmarks.shards`. Only their ratios matter, and a wrong
+`python -m benchmarks.shards` tests the choices. Only the constants' ratios matter, and a wrong
 choice costs time alone, except in one-shot mode, whose answer depends on the shards.
 """
 
@@ -15,9 +15,9 @@ from foglasso.library.problem import Problem
 Split: TypeAlias = Literal["columns", "rows", "products"]
 
 # Seconds on one thread.
-SCAN = 2.0e-9  # For each cell of a shard, over all the rounds.
-FETCH = 10e-9  # For each cell of a column that is fetched and standardised.
-COPY = 2.0e-9  # For each cell of a chunk of rows.
+SCAN = 1.5e-9  # For each cell of a shard, over all the rounds.
+FETCH = 4e-9  # For each cell of a column that is fetched and standardised.
+COPY = 1.5e-9  # For each cell of a chunk of rows.
 MULTIPLY = 0.025e-9  # For each product in a Gram matrix.
 FACTOR = 0.25e-9  # Times the cube of the width, to make the stand-in.
 SET_UP = 300e-6  # To sum any rows at all.

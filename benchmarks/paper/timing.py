@@ -1,0 +1,67 @@
+"""Times on generated tables: the paper's four algorithms, and tables of very many rows."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import foglasso
+from benchmarks.interfaces import call_cost, command_cost
+from benchmarks.paper.poker import deal
+from benchmarks.paper.sets import LARGE
+from benchmarks.report import table
+from benchmarks.selection_tables import generated
+from benchmarks.shards import WORKERS, local_client, race
+
+POKER_ROWS = 1_025_010
+ROW_GROUP, ROW_GROUPS = 1_000_000, 50
+SHAPES = {"Sonar's shape": (208, 60, 10, (3, 5, 7)), "Gisette's shape": (7000, 5000, 50, LARGE)}
+
+
+def _algorithm_rows(client: Any) -> Iterator[list[Any]]:
+    for name, (rows, width, k, counts) in SHAPES.items():
+        X, y = generated(rows, width, 0.3)
+        select = partial(foglasso.select, X, y > np.median(y), k=k)
+        for shards in counts:
+            split = partial(select, shards=shards)
+            runs = [
+                partial(select, shards=1),
+                partial(split, mode="one-shot"),
+                partial(select, shards=WORKERS, split="products", client=client),
+                partial(split, mode="one-shot", client=client),
+                split,
+                partial(split, client=client),
+            ]
+            times = race(dict(enumerate(runs)), laps=2).values()
+            yield [f"{name}, {rows:,} x {width:,}", shards, *(f"{1000 * t:,.0f}" for t in times)]
+
+
+def algorithms() -> None:
+    titles = ["1. Plain", "2. Equal-split", "3. Distributed", "4. Distributed equal-split"]
+    with local_client() as client:
+        table(["Milliseconds", "K", *titles, "`exact`", "`exact`, Dask"], _algorithm_rows(client))
+
+
+def _tall_rows() -> Iterator[list[Any]]:
+    X, y = deal(POKER_ROWS)
+    for kind, classes in ("ten classes", True), ("the class as a number", False):
+        cost = call_cost(partial(foglasso.select, X, y, k=5, classes=classes))
+        yield [f"Poker, {POKER_ROWS:,} x 10, from memory, {kind}", cost]
+    X, y = generated(ROW_GROUP, 10, 0.5)
+    block = pl.DataFrame(X).with_columns(kw=y).lazy()
+    with TemporaryDirectory() as folder:
+        file, output = Path(folder, "tall.parquet"), Path(folder, "reduced.parquet")
+        pl.concat([block] * ROW_GROUPS).sink_parquet(file, row_group_size=ROW_GROUP)
+        about = f"Parquet, {ROW_GROUP * ROW_GROUPS:,} x 10, {file.stat().st_size / 1e9:.1f} GB"
+        ways = {"`-k 5`": ["-k", 5], "automatic k": [], "`--output`": ["-k", 2, "--output", output]}
+        for name, flags in ways.items():
+            cost = command_cost("select", file, "--target", "kw", "--json", *flags, runs=1)
+            yield [f"{about}, {name}", cost]
+
+
+def tall() -> None:
+    table(["Selection", "Time and memory"], _tall_rows())
