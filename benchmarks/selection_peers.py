@@ -158,27 +158,25 @@ class Celer(Peer):
     def make(self) -> Any:
         import celer
 
-        shared = {"tol": self.tolerance, "fit_intercept": self.sparse, "warm_start": True}
-        if self.job.group_size > 1:
-            weights = np.full(self.Z.shape[1] // self.job.group_size, self.job.group_size**0.5)
-            return celer.GroupLasso(self.job.group_size, weights=weights, **shared)
-        if self.job.l1_ratio < 1:
-            return celer.ElasticNet(l1_ratio=self.job.l1_ratio, **shared)
-        return celer.Lasso(**shared)
+        return self._estimator(celer, self.tolerance)
+
+    def _estimator(self, package: Any, tolerance: float) -> Any:
+        job, shared = self.job, {"tol": tolerance, "fit_intercept": self.sparse, "warm_start": True}
+        if job.group_size > 1:
+            weights = np.full(self.Z.shape[1] // job.group_size, job.group_size**0.5)
+            return package.GroupLasso(job.group_size, weights=weights, **shared)
+        if job.l1_ratio < 1:
+            return package.ElasticNet(l1_ratio=job.l1_ratio, **shared)
+        return package.Lasso(**shared)
 
 
-class Skglm(Peer):
+class Skglm(Celer):
+    """It has the same estimators as celer, but its tolerance is absolute."""
+
     def make(self) -> Any:
         import skglm
 
-        tolerance = 10 * self.tolerance * self.job.alpha  # Its tolerance is absolute.
-        shared = {"tol": tolerance, "fit_intercept": self.sparse, "warm_start": True}
-        if self.job.group_size > 1:
-            weights = np.full(self.Z.shape[1] // self.job.group_size, self.job.group_size**0.5)
-            return skglm.GroupLasso(self.job.group_size, weights=weights, **shared)
-        if self.job.l1_ratio < 1:
-            return skglm.ElasticNet(l1_ratio=self.job.l1_ratio, **shared)
-        return skglm.Lasso(**shared)
+        return self._estimator(skglm, 10 * self.tolerance * self.job.alpha)
 
 
 class Adelie(Peer):

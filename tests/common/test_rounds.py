@@ -116,23 +116,19 @@ def test_one_shot_fetches_the_union_of_each_shards_own_lasso():
     assert union == {(name, index) for name in own for _, index in own[name].columns}
 
 
-def test_high_correlation_raises_precision_instead_of_fetching_everything():
-    X, y = problem(0, 300, 800, correlation=0.99, noise=0.05)
+@pytest.mark.parametrize(
+    ("terms", "spike", "most"),
+    [({"seed": 0, "correlation": 0.99, "noise": 0.05}, 0, 50), ({"seed": 1}, 300, 40)],
+    ids=["high correlation", "a spike in the target"],
+)
+def test_doubt_raises_precision_instead_of_fetching_everything(terms, spike, most):
+    X, y = problem(rows=300, width=800, **terms)
+    y[7] += spike
     fleet = Fleet(X)
     found = fleet.select(y, k=6)
     assert found.certified
     assert fleet.breach(y, found) < 1e-8
-    assert found.fetched < 50
-
-
-def test_a_spike_in_the_target_does_not_fetch_everything():
-    X, y = problem(1, 300, 800)
-    y[7] += 300
-    fleet = Fleet(X)
-    found = fleet.select(y, k=6)
-    assert found.certified
-    assert fleet.breach(y, found) < 1e-8
-    assert found.fetched < 40
+    assert found.fetched < most
 
 
 def test_many_copies_of_a_chosen_column_are_settled_in_float64():
