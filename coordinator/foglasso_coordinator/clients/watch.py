@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 import click
+from pydantic import Field
 from rich.console import Group, RenderableType
 from rich.live import Live
 
@@ -31,12 +32,16 @@ FEWEST_PICKS = 3
 Key = tuple[str, str]  # a topic's kind, and its job
 
 
+class WatchSettings(ClientSettings):
+    as_json: bool = Field(False, alias="json", description="Print a line of JSON for each result.")
+
+
 @settings_command(
-    ClientSettings,
+    WatchSettings,
     example="foglasso watch --broker mqtt://localhost\n"
     "foglasso watch --broker mqtt://localhost | jq .selected",
 )
-def command(settings: ClientSettings) -> None:
+def command(settings: WatchSettings) -> None:
     """Follow the results: a live table, or one line of JSON for each when piped or with --json."""
     screen = console()
     if settings.as_json or not screen.file.isatty():
