@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foglasso.solver.arrays import Floats, Indices
+from foglasso.solver.arrays import Floats, Indices, sweeping
 from foglasso.solver.standardise import SAFE, InfiniteColumn
 
 SMALLEST = float(np.finfo(np.float64).tiny)
@@ -35,7 +35,7 @@ class Moments:
     def of(cls, raw: Floats) -> "Moments":
         """From (columns, rows) with NaN for missing. There must be a row."""
         units = np.ones(len(raw))
-        with np.errstate(all="ignore"):
+        with sweeping():
             parts = _about_first_values(raw)
         squares = parts[1].diagonal()
         odd = np.flatnonzero(~((squares > SAFE**-2) & (squares < SAFE**2)))
@@ -116,10 +116,19 @@ def _about_first_values(raw: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     deviations = raw - centres[:, None]
     sums = deviations @ np.ones((raw.shape[1], 1))
     counts = np.full((1, 1), float(raw.shape[1]))
-    if np.isnan(sums).any():
-        missing = np.isnan(raw)
-        centres = np.nan_to_num(raw[np.arange(len(raw)), missing.argmin(axis=1)])
-        deviations = np.where(missing, 0.0, raw - centres[:, None])
+    (gappy,) = np.isnan(sums[:, 0]).nonzero()
+    if len(gappy):
+        values = raw[gappy]
+        missing = np.isnan(values)
+        centres[gappy] = np.nan_to_num(values[np.arange(len(gappy)), missing.argmin(axis=1)])
+        values -= centres[gappy, None]
+        values[missing] = 0.0
+        deviations[gappy], sums[gappy, 0] = values, values.sum(axis=1)
         present = (~missing).astype(np.float64)
-        sums, counts = deviations @ present.T, present @ present.T
+        sums, counts = sums.repeat(len(raw), axis=1), np.full((len(raw), len(raw)), counts[0, 0])
+        sums[:, gappy] = deviations @ present.T
+        shared = present @ present.T
+        counts[:, gappy] = shared.diagonal()
+        counts[gappy] = shared.diagonal()[:, None]
+        counts[np.ix_(gappy, gappy)] = shared
     return centres, deviations @ deviations.T, sums, counts
