@@ -4,7 +4,9 @@ python -m benchmarks.shards
 """
 
 import contextlib
+import gc
 import logging
+import random
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -17,6 +19,7 @@ from threadpoolctl import threadpool_limits
 import foglasso
 from benchmarks.report import table
 from benchmarks.selection_tables import generated
+from tests.brokers import wait_for
 
 SHAPES = {"tall": (500_000, 40), "wide": (400, 50_000), "square": (4500, 4500)}
 SHARDS = (1, 2, 4, 8, 16)
@@ -37,21 +40,26 @@ def local_client() -> Iterator[Any]:
         yield client
 
 
-def race(runs: Mapping[Any, Callable[[], object]], laps: int) -> dict[Any, float]:
+def race(runs: Mapping[Any, Callable[[], object]], laps: int, client: Any) -> dict[Any, float]:
     """Each run's least wall time. They take turns, so that a slow spell falls on all alike."""
-    best = dict.fromkeys(runs, float("inf"))
+    best, shuffler = dict.fromkeys(runs, float("inf")), random.Random(0)
+    tasks = client.cluster.scheduler.tasks if client else {}
+    kept = set(tasks)
     for _ in range(laps):
-        for name, run in runs.items():
+        for name in shuffler.sample(list(runs), len(runs)):
             start = time.perf_counter()
-            run()
+            runs[name]()
             best[name] = min(best[name], time.perf_counter() - start)
+            # What a run leaves on the workers would slow the next, or be reused by it.
+            gc.collect()
+            wait_for(lambda: set(tasks) <= kept, "Dask to forget the run")
     return best
 
 
 def sweep(X: Any, y: Any, client: Any, laps: int) -> list[str]:
     select = partial(foglasso.select, X, y, k=K, client=client)
-    chosen = select()
-    times = race({shards: partial(select, shards=shards) for shards in (*SHARDS, None)}, laps)
+    runs = {shards: partial(select, shards=shards) for shards in (*SHARDS, None)}
+    times, chosen = race(runs, laps, client), select()
     ratio = times[None] / min(times[shards] for shards in SHARDS)
     choice = "by rows" if chosen.split == "rows" else f"K = {chosen.shards}"
     return [*(f"{1000 * seconds:,.0f}" for seconds in times.values()), choice, f"{ratio:.2f}"]

@@ -6,6 +6,8 @@ python -m benchmarks.tables
 import multiprocessing
 import os
 import re
+import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -18,7 +20,6 @@ import polars as pl
 
 from benchmarks.interfaces import Cost
 from benchmarks.report import table
-from benchmarks.selection_timing import best_time
 from foglasso.tables import read_table
 from foglasso.text import size
 
@@ -68,7 +69,9 @@ def measure(read: Callable[[Path], object], path: Path) -> Cost:
     before = peak()
     read(path)
     rise = peak() - before
-    return Cost(best_time(partial(read, path)), rise)
+    # Polars works in a thread of its own, so the clock is the whole process's.
+    times = timeit.repeat(partial(read, path), timer=time.process_time, repeat=3, number=1)
+    return Cost(min(times), rise)
 
 
 def peak() -> int:

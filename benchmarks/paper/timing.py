@@ -22,28 +22,34 @@ ROW_GROUP, ROW_GROUPS = 1_000_000, 50
 SHAPES = {"Sonar's shape": (208, 60, 10, (3, 5, 7)), "Gisette's shape": (7000, 5000, 50, LARGE)}
 
 
-def _algorithm_rows(client: Any) -> Iterator[list[Any]]:
+def _algorithm_times(client: Any) -> Iterator[tuple[str, dict[str, str]]]:
     for name, (rows, width, k, counts) in SHAPES.items():
         X, y = generated(rows, width, 0.3)
         select = partial(foglasso.select, X, y > np.median(y), k=k)
-        for shards in counts:
-            split = partial(select, shards=shards)
-            runs = [
-                partial(select, shards=1),
-                partial(split, mode="one-shot"),
-                partial(select, shards=WORKERS, split="products", client=client),
-                partial(split, mode="one-shot", client=client),
-                split,
-                partial(split, client=client),
-            ]
-            times = race(dict(enumerate(runs)), laps=2).values()
-            yield [f"{name}, {rows:,} x {width:,}", shards, *(f"{1000 * t:,.0f}" for t in times)]
+        whole = {
+            "1. Plain": partial(select, shards=1),
+            "3. Distributed": partial(select, shards=WORKERS, split="products", client=client),
+        }
+        split = {
+            "2. Equal-split": partial(select, mode="one-shot"),
+            "4. Distributed equal-split": partial(select, mode="one-shot", client=client),
+            "`exact`": select,
+            "`exact`, on Dask": partial(select, client=client),
+        }
+        runs = {(way, 0): run for way, run in whole.items()}
+        runs |= {(way, K): partial(run, shards=K) for way, run in split.items() for K in counts}
+        times: dict[str, list[str]] = {}
+        for (way, _), seconds in sorted(race(runs, 2, client).items()):
+            times.setdefault(way, []).append(f"{1000 * seconds:,.0f}")
+        title = f"{name}, {rows:,} x {width:,}, K = {' / '.join(map(str, counts))}"
+        yield title, {way: " / ".join(cells) for way, cells in times.items()}
 
 
 def algorithms() -> None:
-    titles = ["1. Plain", "2. Equal-split", "3. Distributed", "4. Distributed equal-split"]
     with local_client() as client:
-        table(["Milliseconds", "K", *titles, "`exact`", "`exact`, Dask"], _algorithm_rows(client))
+        columns = dict(_algorithm_times(client))
+    ways = next(iter(columns.values()))
+    table(["Milliseconds", *columns], ([way, *(c[way] for c in columns.values())] for way in ways))
 
 
 def _tall_rows() -> Iterator[list[Any]]:
