@@ -1,6 +1,7 @@
 """The `foglasso` command. A subcommand's module is imported only when it is run."""
 
 import importlib
+import io
 import re
 import sys
 
@@ -57,6 +58,8 @@ def _foglasso(ctx: click.Context) -> None:
 
 def main() -> None:
     """Run a subcommand. What the user can mend ends as one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its code page may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(_foglasso.main(prog_name="foglasso", standalone_mode=False))
     except click.ClickException as error:

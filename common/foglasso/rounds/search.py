@@ -11,7 +11,7 @@ from foglasso.rounds.options import Options
 from foglasso.rounds.pacing import Generous, Thrifty
 from foglasso.rounds.peer import Peer, columns_of
 from foglasso.rounds.protocol import Opening, Reply, Request
-from foglasso.rounds.selection import TWIN, Selection, refit
+from foglasso.rounds.selection import TWIN, Selection, refit, too_few
 from foglasso.rounds.target import Target
 from foglasso.solver.arrays import Floats, largest, rms
 from foglasso.solver.optimality import is_optimal
@@ -230,7 +230,7 @@ class Search:
         if not optimal:
             return "The channels are too nearly dependent for float64 to prove this selection."
         if k is not None and count < k:
-            return f"Only {count} {kind} were selected, not {k}: the rest add nothing, or are tied."
+            return too_few(count, k, kind)
         if k is None and self.alpha > alpha:
             return f"Alpha was raised to {self.alpha:.3g}, below which only round-off is fitted."
         if not count:

@@ -45,6 +45,11 @@ class Selection:
     """In mode `pruned`, whether the Lasso that it pruned was certified."""
 
 
+def too_few(count: int, k: int, kind: str) -> str:
+    """The note on a short selection."""
+    return f"Only {count} of {k} {kind} could be selected: the rest add nothing, or are tied."
+
+
 def refit(gram: Floats, correlations: Floats, weights: Floats, share: float) -> Floats:
     """Weights that lie `share` of the way to least squares, or to its nearest solution."""
     damped = gram + 1e-12 * np.eye(len(gram))

@@ -11,7 +11,7 @@ import numpy as np
 
 from foglasso.rounds.held import Held
 from foglasso.rounds.search import OutOfTime, Rounds, Search
-from foglasso.rounds.selection import Selection, refit
+from foglasso.rounds.selection import Selection, refit, too_few
 from foglasso.solver.arrays import Floats, Indices
 from foglasso.solver.solve import Solution
 from foglasso.solver.working_set import WorkingSet
@@ -71,7 +71,7 @@ def pruned(search: Search, k: int, at_least: int = 0) -> Rounds[Selection]:
     if not shortlist.certified or not count:
         note = shortlist.note or note
     elif count < k:
-        note = f"Only {count} were selected, not {k}: the rest add nothing, or are tied."
+        note = too_few(count, k, "candidates")
     return replace(
         search.selection(), certified=False, shortlist_certified=shortlist.certified, note=note
     )

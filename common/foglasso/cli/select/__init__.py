@@ -1,8 +1,5 @@
 """`foglasso select`: the selection of a file's columns."""
 
-import io
-import sys
-
 import click
 
 from foglasso.cli.options import settings_command
@@ -26,6 +23,4 @@ def command(settings: SelectSettings) -> None:
     if settings.as_json:
         click.echo(report.as_json().encode())
     else:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack a name's letters.
-            sys.stdout.reconfigure(errors="backslashreplace")
         console().print(report.rendered())
