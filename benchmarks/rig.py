@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.brokers import Client, Commands, Mosquitto
+from tests.brokers import Client, Commands, Mosquitto, wait_for
 
 
 class Rig(contextlib.ExitStack):
@@ -41,4 +41,4 @@ class Rig(contextlib.ExitStack):
         topic = f"foglasso/status/{name}"
         seen = len(self.client.documents(topic))
         self.client.send(topic, b"")
-        return self.client.expect(topic, lambda _: len(self.client.documents(topic)) > seen)
+        return wait_for(lambda: self.client.documents(topic)[seen:], "a fresh status")[-1]

@@ -1,10 +1,13 @@
 """From a request to the published result, on Mosquitto; and how that grows with the fleet."""
 
+import logging
 import statistics
 import threading
 import time
 import tracemalloc
+from collections.abc import Iterator
 
+from benchmarks.report import table
 from benchmarks.rig import Rig
 from foglasso.grid import Grid
 from foglasso.uplink.documents import Reselect
@@ -62,8 +65,12 @@ def _until_result(watcher: Client, started: float | None) -> float:
 
 
 def growth() -> None:
-    print("| Gateways | Channels | Rounds | Selection, kB | Coordinator's peak, MB |")
-    print("|--:|--:|--:|--:|--:|")
+    logging.disable(logging.WARNING)
+    header = ["Gateways", "Channels", "Rounds", "Selection, kB", "Coordinator's peak, MB"]
+    table(header, _fleets())
+
+
+def _fleets() -> Iterator[list[object]]:
     for sites in (2, 10, 100):
         plant = Plant(1000 * sites, sites, K)
         fleet = VirtualFleet(plant.sites, target=plant.target, window=WINDOW, k=K)
@@ -79,7 +86,7 @@ def growth() -> None:
         assert result.certified
         assert result.window.rows == WINDOW
         spent = fleet.uplink_bytes()["selecting"] / 1000
-        print(f"| {sites} | {1000 * sites:,} | {result.rounds} | {spent:.0f} | {peak / 1e6:.1f} |")
+        yield [sites, f"{1000 * sites:,}", result.rounds, f"{spent:.0f}", f"{peak / 1e6:.1f}"]
 
 
 def _first_result(fleet: VirtualFleet):

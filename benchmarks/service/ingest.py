@@ -15,6 +15,7 @@ from benchmarks.report import table
 from benchmarks.rig import Rig
 
 RATE, SECONDS, DEVICES = 4000, 15, 100  # messages a second
+RUNS = 5
 
 
 def measure(fields: int) -> tuple[float, float, int, int]:
@@ -45,12 +46,13 @@ def measure(fields: int) -> tuple[float, float, int, int]:
         return spent[0], spent[1], rig.selections(), lost
 
 
+def row(fields: int) -> list[object]:
+    bare, ours, selections, lost = np.array([measure(fields) for _ in range(RUNS)]).T
+    ratio = "{1:.2f}x ({0:.2f} to {2:.2f})".format(*np.quantile(ours / bare, [0, 0.5, 1]))
+    times = (f"{np.median(spent):.1f}" for spent in (bare, ours))
+    return [fields, *times, ratio, int(selections.sum()), int(lost.sum())]
+
+
 def main() -> None:
-    table(
-        ["Fields", "Bare paho, µs", "Gateway, µs", "Ratio", "Selections meanwhile", "Lost"],
-        (
-            [fields, f"{bare:.1f}", f"{ours:.1f}", f"{ours / bare:.2f}x", *rest]
-            for fields in (1, 10, 50)
-            for bare, ours, *rest in [measure(fields)]
-        ),
-    )
+    header = ["Fields", "Bare paho, µs", "Gateway, µs", "Ratio", "Selections meanwhile", "Lost"]
+    table(header, map(row, (1, 10, 50)))

@@ -9,9 +9,9 @@ LATEST = 4_102_444_800.0  # 2100
 
 def parse_stamp(value: object, now: float, zone: tzinfo | None = None) -> float | None:
     """Epoch seconds from an epoch stamp or an ISO 8601 one, which needs a zone."""
-    if isinstance(value, str):
-        return _from_text(value, now, zone)
-    return from_epoch(value) if isinstance(value, (int, float)) else None
+    if isinstance(value, (float, int)):
+        return float(value) if EARLIEST <= value < LATEST else from_epoch(value)
+    return _from_text(value, now, zone) if isinstance(value, str) else None
 
 
 def from_epoch(count: float) -> float | None:
