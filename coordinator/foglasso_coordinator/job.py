@@ -98,7 +98,7 @@ class Job:
             return reason
         return None
 
-    def terms(self, reason: str, closed: int, settle: float) -> Terms:
+    def terms(self, reason: str, closed: int, deadline: float) -> Terms:
         assert self.target
         grid, standing = self._grid, self.standing
         # The window that first fills begins at the target's first row, if gateways still have it.
@@ -109,7 +109,7 @@ class Job:
         dead = {*(standing.dead if standing else ()), *self._dead()}
         end = ends[0] if on_time else closed
         gateways = list(self._fleet.online())
-        return Terms(self.settings, grid, end, self.target, gateways, self.selected, dead, settle)
+        return Terms(self.settings, grid, end, self.target, gateways, self.selected, dead, deadline)
 
     def conclude(self, found: Found, reason: str, steady: float) -> bool:
         """Make what was found the standing result, unless it is worth waiting for a better one."""

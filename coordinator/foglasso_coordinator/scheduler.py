@@ -10,14 +10,13 @@ from foglasso.uplink.documents import Reselect
 from foglasso.uplink.messages import Message
 from foglasso.uplink.node import Backoff
 from foglasso_coordinator import policy
-from foglasso_coordinator.exchange import TURNS, Exchange
+from foglasso_coordinator.exchange import Exchange
 from foglasso_coordinator.fleet import Fleet
 from foglasso_coordinator.history import History
 from foglasso_coordinator.job import Job
 from foglasso_coordinator.selection import Found, Selecting
 
 SETTLE = 1.0  # seconds after a gateway appears in which others are likely to appear too
-BACKLOG = 5.0  # seconds that a gateway may wait for a sensor's backlog to end
 PATIENCE = 8.0  # seconds that a request waits for a selection to become possible
 MAX_REQUESTS = 100
 
@@ -126,7 +125,7 @@ class Scheduler:
         log.info("%s: selecting (%s)", job.name, reason)
         job.waiting = None if job.standing else "the first selection is running"
         self._turns.append(self._turns.pop(self._turns.index(job)))
-        terms = job.terms(reason, closed, min(BACKLOG, self._deadline / TURNS / 2))
+        terms = job.terms(reason, closed, self._deadline)
         steps = Selecting(terms, self._history).steps()
         exchange = Exchange(steps, self._fleet, self._deadline, steady)
         self.running = _Running(job, reason, requests, exchange)

@@ -34,7 +34,7 @@ class Terms:
     gateways: Collection[str]
     warm: Collection[Channel]  # the last selection, most of whose cells we have
     dead: Collection[Channel]
-    settle: float
+    deadline: float
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Selecting:
             dead=tuple(channel.name for channel in terms.dead if channel.gateway == gateway),
             costs=dict(terms.settings.cost),
             by_device=terms.settings.by_device,
-            settle=terms.settle,
+            deadline=terms.deadline,
         )
 
     def _complete(self, gateway: str, sent: Open, opened: Opened) -> dict[int, Floats]:

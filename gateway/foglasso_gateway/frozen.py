@@ -1,4 +1,6 @@
-"""The gateway's side of one selection: a frozen copy of the window, as a shard of the rounds."""
+"""The gateway's side of one selection: a frozen window, as a shard of the rounds."""
+
+import random
 
 import numpy as np
 from pcodec import ChunkConfig, standalone
@@ -11,6 +13,8 @@ from foglasso.uplink.packing import digest
 from foglasso_gateway.buffer import Buffer
 from foglasso_gateway.payloads import device_of
 from foglasso_gateway.rhythm import Floats
+from foglasso_gateway.ring import blocks
+from foglasso_gateway.still import Still
 
 SAMPLED = 32  # channels compressed to estimate what forwarding all of them would cost
 
@@ -21,20 +25,21 @@ class FrozenWindow:
         self._names = sorted(buffer.slots)
         self._index = {name: i for i, name in enumerate(self._names)}
         slots = np.array([buffer.slots[name] for name in self._names], np.intp)
-        self._cells = buffer.ring.read(slots, terms.start, terms.start + terms.rows)
+        self._still = Still(buffer.ring, slots, terms.start, terms.start + terms.rows)
         self._answer: Answer | None = None
 
-        dead = [
-            n for n in terms.dead if n in self._index and np.isnan(self._cells[self._index[n], -1])
-        ]
+        dead = [n for n in terms.dead if n in self._index and np.isnan(self._column(n)[-1])]
         barred, excluded = {*dead, terms.target}, matcher(terms.exclude, gateway)
         self._shard = Shard(
-            self._cells.T,
+            self._still,
             excluded=np.array([name in barred or excluded(name) for name in self._names], bool),
             costs=self._costs(terms, gateway) if terms.costs else None,
             groups=[device_of(name) for name in self._names] if terms.by_device else None,
         )
-        used = np.flatnonzero(~np.isnan(np.fmax.reduce(self._cells, axis=0, initial=np.nan)))
+        empty = np.ones(terms.rows, bool)
+        for part in blocks(len(slots), terms.rows):
+            empty &= np.isnan(self._still.columns(part)).all(axis=0)
+        used = np.flatnonzero(~empty)
         filled = terms.rows - used[0] if len(used) else 0
         compressed = self._row_bytes(used[0], used[-1] + 1) if len(used) else 0
         self.opened = Opened(
@@ -61,10 +66,13 @@ class FrozenWindow:
             )
         return self._answer if ask.serial >= expected - 1 else None
 
+    def _column(self, name: str) -> Floats:
+        return self._still.columns(np.array([self._index[name]])).ravel()
+
     def _rest(self, have: Have) -> Rest | None:
         if have.name not in self._index:
             return None
-        column = self._cells[self._index[have.name]]
+        column = self._column(have.name)
         known = have.rows if digest(column[: have.rows]) == have.digest else 0
         return Rest(index=self._index[have.name], cells=column[known:])
 
@@ -77,8 +85,8 @@ class FrozenWindow:
         return costs
 
     def _row_bytes(self, start: int, stop: int) -> float:
-        chosen = np.random.default_rng(0).permutation(len(self._names))[:SAMPLED]
-        sizes = [_compressed(column) for column in self._cells[chosen, start:stop]]
+        chosen = random.Random(0).sample(self._names, min(SAMPLED, len(self._names)))
+        sizes = [_compressed(self._column(name)[start:stop]) for name in chosen]
         return float(np.mean(sizes) * len(self._names) / (stop - start))
 
 

@@ -102,7 +102,7 @@ class Gateway:
             case Open():
                 return self._publish(UP, self._answerer.open(order, now.steady))
             case Ask():
-                return self._publish(UP, self._answerer.answer(order, now.steady))
+                return self._publish(UP, self._answerer.answer(order))
             case Introduce():
                 self._presence.owed = True
             case _:

@@ -1,6 +1,7 @@
 """The cells of every channel, in a ring of rows that moves along the fleet's time grid."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,14 @@ class Contents(NamedTuple):
     traits: NDArray[np.void]
 
 
+class Keeper(Protocol):
+    """Is warned before closed rows change or leave."""
+
+    def save_channels(self, slots: Slots, rows: Slots | int) -> None: ...
+
+    def save_rows(self, oldest: int) -> None: ...
+
+
 class Ring:
     """Rows before `closed` are complete: an empty cell there repeats the last value, or is NaN.
 
@@ -52,6 +61,7 @@ class Ring:
         self.last_row = np.zeros(capacity, np.int64)
         self.watched = np.zeros(capacity, bool)
         self.changed: set[int] = set()  # closed rows in which a watched channel's cell changed
+        self.stills: WeakSet[Keeper] = WeakSet()
 
     @property
     def oldest(self) -> int:
@@ -62,6 +72,8 @@ class Ring:
         return self.oldest + self.length
 
     def clear(self, slot: int) -> None:
+        for still in self.stills if slot < self.used else ():
+            still.save_channels(np.array([slot]), 0)
         self.used = max(self.used, slot + 1)
         self.values[slot], self.marks[slot], self.last_value[slot] = np.nan, 0, np.nan
         self.rhythms.traits[slot] = 0
@@ -84,7 +96,7 @@ class Ring:
         """A (slots, rows) copy. Rows that are not closed, or are gone, are NaN."""
         cells = np.full((len(slots), stop - start), np.nan)
         first, last = max(start, self.oldest), min(stop, self.closed)
-        for part in _blocks(len(slots), last - first):
+        for part in blocks(len(slots), last - first):
             cells[part, first - start : last - start] = self.values[
                 self._at(slots[part], first, last)
             ]
@@ -101,6 +113,8 @@ class Ring:
         closed = self.grid.closed(time)
         if closed <= self.closed:
             return
+        for still in self.stills:
+            still.save_rows(self.oldest + closed - self.closed)
         slots = np.arange(self.used)
         closing = min(closed, self.end)
         self._repeat(slots, self.closed, closing)
@@ -118,6 +132,9 @@ class Ring:
         firsts = np.flatnonzero(np.diff(flat, prepend=-1))
         sizes = np.diff(firsts, append=len(flat))
         flat, slots, rows = flat[firsts], slots[firsts], rows[firsts]
+        if (late := rows < self.closed).any():
+            for still in self.stills:
+                still.save_channels(slots, rows)
         was, count = self.values.ravel()[flat], self.marks.ravel()[flat] & COUNT
         # 2. Average the differences from a value in the cell, so that equal readings stay exact.
         base = np.where(count > 0, was, np.fmax.reduceat(values, firsts))
@@ -127,7 +144,6 @@ class Ring:
         self.values.ravel()[flat] = means
         self.marks.ravel()[flat] = np.minimum(total, COUNT) | ~real[firsts + sizes - 1] * CUT
         # 3. A late reading also changes the repeats that follow it.
-        late = rows < self.closed
         if late.any():
             self.changed.update(rows[late & self.watched[slots] & _differ(was, means)].tolist())
             touched, at = np.unique(slots[late], return_index=True)
@@ -136,7 +152,7 @@ class Ring:
     def _repeat(self, slots: Slots, start: int, stop: int, since: Rows | None = None) -> None:
         """Fill empty cells. With `since`, do so again, from a new reading in each channel."""
         rows, grid = np.arange(start, stop), self.grid
-        for part in _blocks(len(slots), stop - start):
+        for part in blocks(len(slots), stop - start):
             some = slots[part]
             at = self._at(some, start, stop)
             values, marks = self.values[at], self.marks[at]
@@ -167,7 +183,7 @@ class Ring:
         return slots[:, None], np.arange(start, stop) % self.length
 
 
-def _blocks(count: int, rows: int) -> list[slice]:
+def blocks(count: int, rows: int) -> list[slice]:
     step = max(BLOCK // max(rows, 1), 1)
     return [slice(at, at + step) for at in range(0, count if rows > 0 else 0, step)]
 

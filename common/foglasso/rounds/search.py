@@ -230,7 +230,7 @@ class Search:
         if not optimal:
             return "The channels are too nearly dependent for float64 to prove this selection."
         if k is not None and count < k:
-            return too_few(count, k, kind)
+            return too_few(int(count), k, kind)
         if k is None and self.alpha > alpha:
             return f"Alpha was raised to {self.alpha:.3g}, below which only round-off is fitted."
         if not count:

@@ -19,7 +19,7 @@ NOTHING: Indices = np.empty(0, np.intp)
 
 
 class Shard:
-    """Answers requests about a (rows, columns) table, dense or sparse, with NaN for missing.
+    """Answers requests about a (rows, columns) table, as `Table` takes it, with NaN for missing.
 
     The table is only read, and must not change. On a metered link it is not copied either.
     `costs`, `groups` (any labels) and `excluded` (booleans) have one entry for each column.

@@ -1,7 +1,7 @@
 """Products with a table's standardised columns, without ever standardising the table."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,8 +12,16 @@ BLOCK_CELLS = 1 << 16  # Half a megabyte: the copies of a block stay in a proces
 MAX_OFFSET = 100.0  # In standard deviations. Centring inside a product then loses four digits.
 
 
+class Source(Protocol):
+    """A table that is not one array, and gives a (columns, rows) copy of a few at a time."""
+
+    shape: tuple[int, int]
+
+    def columns(self, which: Indices | slice) -> Floats: ...
+
+
 class Table:
-    """A (rows, columns) array or SciPy sparse matrix, with NaN for missing. It is only read.
+    """A (rows, columns) array, sparse matrix or `Source`, with NaN for missing. It is only read.
 
     A centred vector has the same product with a raw column as with the centred column, so most
     columns need only their scale. The *awkward* ones, with missing cells or a large offset, are
@@ -22,7 +30,8 @@ class Table:
 
     def __init__(self, data: Any, present: Mask | None = None, *, cache: bool = False) -> None:
         self.width: int = data.shape[1]
-        self.sparse = not isinstance(data, np.ndarray)
+        self.sparse = hasattr(data, "tocsc")
+        self._source: Source | None = None if self.sparse or isinstance(data, np.ndarray) else data
         self._data = data.tocsc() if self.sparse else data
         self._present, self._cache = present, cache
         self._rows = data.shape[0] if present is None else int(present.sum())
@@ -32,6 +41,8 @@ class Table:
 
     def raw(self, columns: Indices | slice) -> Floats:
         """The (columns, all rows) as they are."""
+        if self._source:
+            return self._source.columns(columns)
         chosen = self._data.T[columns]
         return np.asarray(chosen.toarray() if self.sparse else chosen, dtype=np.float64)
 
@@ -58,9 +69,9 @@ class Table:
         return products
 
     def _mostly_awkward(self) -> bool:
-        """Whether so many of a few columns have gaps that a first pass would be wasted."""
-        if self.sparse:
-            return False
+        """Whether a first pass would be wasted: on a source, or if a few columns show many gaps."""
+        if self.sparse or self._source:
+            return not self.sparse
         sample = self._data[:4096, :: max(self.width // 8, 1)]
         return bool(2 * np.count_nonzero(np.isnan(sample.sum(axis=0))) > sample.shape[1])
 

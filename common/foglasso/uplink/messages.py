@@ -124,7 +124,7 @@ class Open(Message):
     dead: tuple[str, ...] = ()  # excluded unless they have come back
     costs: dict[str, Annotated[float, Field(ge=1e-6, le=1e6)]] = {}
     by_device: bool = False
-    settle: float = Field(5.0, ge=0)  # seconds to wait for a sensor's backlog to end
+    deadline: float = Field(60.0, gt=0, le=3000)  # seconds after which the window may be let go
 
 
 class Rest(Message):
