@@ -7,6 +7,7 @@ run_parts(
         "latency": fleet.latency,
         "growth": fleet.growth,
         "footprint": footprint.main,
+        "long-run": footprint.long_run,
         "snapshots": snapshots.main,
     }
 )

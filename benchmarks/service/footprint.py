@@ -1,51 +1,75 @@
-"""A gateway with 1,000 channels and a 2,000-row window: start-up, memory and disk writes."""
+"""A gateway with 1,000 channels and a 2,000-row window: start-up time and resident memory."""
 
 import re
 import threading
 import time
 from pathlib import Path
 
+import psutil
+
+from benchmarks.report import table
 from benchmarks.rig import Rig
-from foglasso.grid import Grid
+from foglasso.grid import MICRO, Grid
 from foglasso_simulator.plant import Plant
 from foglasso_simulator.swarm import Swarm
 
-GRID, WINDOWS = Grid(period=4000, window=2000), 50
+WINDOW, WINDOWS = 2000, 50
+PIECE, PAUSE = 20, 0.1  # rows and seconds: 200,000 readings a second
+
+
+def resident(process: psutil.Process) -> tuple[str, ...]:
+    """Megabytes now, and at the peak."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    sizes = (int(re.search(rf"{key}:\s*(\d+)", status)[1]) for key in ("VmRSS", "VmHWM"))
+    return tuple(f"{size * 1024 / 1e6:.0f}" for size in sizes)
+
+
+def started(rig: Rig) -> tuple[psutil.Process, float]:
+    before = time.monotonic()
+    return rig.gateway("east", "east/#"), time.monotonic() - before
+
+
+def swarm_for(rig: Rig, period: float, **settings: object) -> Swarm:
+    plant = Plant(1000, 1, 10)
+    rig.coordinator(target=plant.target, k=10, period=f"{period}s", window=WINDOW, **settings)
+    return Swarm(plant, Grid(period=round(period * MICRO), window=WINDOW), {"east": rig.client})
+
+
+def one_window(pause: float) -> tuple[str, ...]:
+    with Rig() as rig:
+        swarm = swarm_for(rig, 1)
+        gateway, empty = started(rig)
+        time.sleep(1)
+        for rows in range(PIECE, WINDOW + 1, PIECE) if pause else [WINDOW]:
+            swarm.run(threading.Event(), rows)
+            time.sleep(pause)
+        for _ in range(5):
+            result = rig.cli.json("reselect", "--broker", rig.url)
+        assert result["certified"]
+        assert result["window"]["rows"] > 0.95 * WINDOW
+        memory = resident(gateway)
+        gateway.terminate()
+        gateway.wait(20)
+        rig.client.expect("foglasso/status/east", lambda status: status["state"] == "offline")
+        return *memory, f"{empty:.2f}", f"{started(rig)[1]:.2f}"
 
 
 def main() -> None:
-    plant = Plant(1000, 1, 10)
+    header = ["One-second rows", "Resident, MB", "Peak, MB", "Start, s", "With a snapshot, s"]
+    ways = {"The window arrives steadily": PAUSE, "It arrives in one burst": 0}
+    table(header, ([name, *one_window(pause)] for name, pause in ways.items()))
+
+
+def long_run() -> None:
     with Rig() as rig:
-        rig.coordinator(
-            target=plant.target, k=10, period="4ms", window=2000, every=2000, flush="1s"
-        )
-        started = time.monotonic()
-        gateway = rig.gateway("east", "east/#")
-        first = time.monotonic() - started
-        swarm, stop = Swarm(plant, GRID, {"east": rig.client}), threading.Event()
-        threading.Thread(target=swarm.run, args=(stop,), daemon=True).start()
-        rig.callback(stop.set)
-        resident = []
-        while swarm.sent < WINDOWS * GRID.window:
-            time.sleep(0.5)
-            resident.append((swarm.sent // GRID.window, gateway.memory_info().rss / 1e6))
-        status = Path(f"/proc/{gateway.pid}/status").read_text()
-        peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
-        heard = rig.status("east")
-        selections = rig.selections()
-        gateway.terminate()
-        rig.client.expect("foglasso/status/east", lambda status: status["state"] == "offline")
-        gateway.wait(20)
-        started = time.monotonic()
-        rig.gateway("east", "east/#")
-        again = time.monotonic() - started
+        swarm = swarm_for(rig, 0.004, every=WINDOW, flush="1s")
+        gateway, _ = started(rig)
+        swarm.first_row += WINDOW  # no backlog
 
-    def most(windows: range) -> float:
-        return max(rss for window, rss in resident if window in windows)
+        def after(windows: int) -> list[object]:
+            swarm.run(threading.Event(), windows * WINDOW)
+            return [windows, *resident(gateway), rig.selections()]
 
-    print(f"Buffering after {first:.2f} s, and after {again:.2f} s with a snapshot to load.")
-    print(
-        f"Resident: {most(range(5, 10)):.0f} MB in windows 6 to 10, {most(range(45, 50)):.0f} MB "
-        f"in 46 to 50, and {peak:.0f} MB at the peak; {selections} selections, "
-        f"{heard['messages']:,} messages, skipped {heard.get('skipped', {})}."
-    )
+        header = ["Windows of 4 ms rows", "Resident, MB", "Peak, MB", "Selections"]
+        table(header, map(after, range(10, WINDOWS + 1, 10)))
+        print(f"Skipped: {rig.status('east').get('skipped', 'nothing')}")
