@@ -60,7 +60,7 @@ def test_duplicates_and_few_rows_do_not_upset_it():
 
 def test_a_short_or_empty_selection_is_explained():
     X, _ = problem(0)
-    assert "not 3" in foglasso.select(X, X[:, 0], k=3, mode="pruned").note
+    assert "Only 1 of 3" in foglasso.select(X, X[:, 0], k=3, mode="pruned").note
     assert "constant" in foglasso.select(X, np.ones(len(X)), k=3, mode="pruned").note
 
 
