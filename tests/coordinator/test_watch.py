@@ -29,8 +29,8 @@ def result():
 @pytest.fixture
 def watch_in_terminal(tmp_path):
     """Starts `watch` on a tmux server of this test's own, and gives a way to wait for its text."""
-    if not shutil.which("tmux"):
-        pytest.skip("tmux is not installed")
+    if not (shutil.which("tmux") and MOSQUITTO):
+        pytest.skip("tmux or Mosquitto is not installed")
 
     def tmux(*arguments):
         line = ["tmux", "-u", "-f", "/dev/null", "-S", "tmux", *arguments]
@@ -85,8 +85,6 @@ def test_in_a_terminal_it_fits_the_screen_and_follows_the_fleet(
 def test_a_consumer_who_cannot_see_the_coordinator_is_told_nothing_of_it(
     watch_in_terminal, result, tmp_path
 ):
-    if not MOSQUITTO:
-        pytest.skip("Mosquitto is not installed")
     with Uplink(tmp_path) as uplink, uplink.client("coordinator") as coordinator:
         coordinator.send("foglasso/coordinator", {"state": "online", "boot": 1}, retain=True)
         screen_with = watch_in_terminal(*uplink.flags("consumer"))
