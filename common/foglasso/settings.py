@@ -74,10 +74,9 @@ Filters = Annotated[
     Field(min_length=1, description="Sensor topics to read; repeat for more.  [default: #]"),
 ]
 Patterns = Annotated[tuple[str, ...], Metavar("PATTERN")]
+Cost = Annotated[float, Field(ge=1e-6, le=1e6)]
 Costs = Annotated[
-    tuple[
-        Annotated[tuple[str, Annotated[float, Field(ge=1e-6, le=1e6)]], BeforeValidator(_cost)], ...
-    ],
+    tuple[Annotated[tuple[str, Cost], BeforeValidator(_cost)], ...],
     Metavar("PATTERN=WEIGHT"),
 ]
 AsJson = Annotated[bool, Field(alias="json", description="Print one JSON document.")]

@@ -9,6 +9,7 @@ from foglasso.grid import MAX_WINDOW, MICRO, Grid
 from foglasso.monitor.settings import Http, HttpSettings
 from foglasso.rounds.options import Options
 from foglasso.settings import Broker, Costs, Duration, Metavar, Name, Patterns, Prefix, Settings
+from foglasso.uplink.messages import MAX_DEADLINE
 
 FLUSH_ROWS, FLUSH_SECONDS = 60, 300  # by default, whichever comes sooner
 
@@ -42,7 +43,7 @@ class CoordinatorSettings(HttpSettings, JobSettings):
     grace: Duration = Field(2, le=3600, description="How long a row waits for readings.")
     deadline: Duration = Field(
         60,
-        le=3000,
+        le=MAX_DEADLINE,
         description="For a whole selection. A gateway has a quarter of it for each answer.",
     )
     keep: Patterns = Field((), description="Forward each change of these at once. Repeatable.")

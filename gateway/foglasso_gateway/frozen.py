@@ -6,7 +6,7 @@ import numpy as np
 from pcodec import ChunkConfig, standalone
 
 from foglasso.errors import ProtocolError
-from foglasso.patterns import matcher
+from foglasso.patterns import costs_of, matcher
 from foglasso.rounds.shard import Shard
 from foglasso.uplink.messages import Answer, Ask, Have, Open, Opened, Rest
 from foglasso.uplink.packing import digest
@@ -33,7 +33,7 @@ class FrozenWindow:
         self._shard = Shard(
             self._still,
             excluded=np.array([name in barred or excluded(name) for name in self._names], bool),
-            costs=self._costs(terms, gateway) if terms.costs else None,
+            costs=costs_of(self._names, terms.costs.items(), gateway) if terms.costs else None,
             groups=[device_of(name) for name in self._names] if terms.by_device else None,
         )
         empty = np.ones(terms.rows, bool)
@@ -75,14 +75,6 @@ class FrozenWindow:
         column = self._column(have.name)
         known = have.rows if digest(column[: have.rows]) == have.digest else 0
         return Rest(index=self._index[have.name], cells=column[known:])
-
-    def _costs(self, terms: Open, gateway: str) -> np.ndarray:
-        """The last pattern that fits a channel sets its cost."""
-        costs = np.ones(len(self._names))
-        for pattern, cost in terms.costs.items():
-            fits = matcher([pattern], gateway)
-            costs[np.array([fits(name) for name in self._names], bool)] = cost
-        return costs
 
     def _row_bytes(self, start: int, stop: int) -> float:
         chosen = random.Random(0).sample(self._names, min(SAMPLED, len(self._names)))

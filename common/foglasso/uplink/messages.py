@@ -11,9 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 
 from foglasso.grid import MAX_WINDOW, MICRO, Grid
 from foglasso.rounds.protocol import Reply, Request
+from foglasso.settings import Cost
 from foglasso.uplink.packing import MAX_SERIES
 
 LAST_SECOND = 1 << 33  # the year 2242: every time on the wire can be printed as a date
+MAX_DEADLINE = 3000  # seconds
 
 
 def _cells(value: Any) -> NDArray[np.float64]:
@@ -122,9 +124,9 @@ class Open(Message):
     target: str | None = None  # set for the gateway that has it
     exclude: tuple[str, ...] = ()
     dead: tuple[str, ...] = ()  # excluded unless they have come back
-    costs: dict[str, Annotated[float, Field(ge=1e-6, le=1e6)]] = {}
+    costs: dict[str, Cost] = {}
     by_device: bool = False
-    deadline: float = Field(60.0, gt=0, le=3000)  # seconds after which the window may be let go
+    deadline: float = Field(60.0, gt=0, le=MAX_DEADLINE)  # after it the window may be let go
 
 
 class Rest(Message):

@@ -8,7 +8,7 @@ import numpy as np
 from foglasso.cli.select.settings import SelectSettings
 from foglasso.errors import InputError, closest
 from foglasso.library.targets import HIGHEST_CODE, are_codes
-from foglasso.patterns import matcher
+from foglasso.patterns import costs_of, matcher
 from foglasso.solver.arrays import Floats, Indices
 from foglasso.tables import Chunks, Table
 from foglasso.tables.names import listing
@@ -48,7 +48,8 @@ class Candidates:
         if not names:
             reasons = listing(f"{name}: {why}" for name, why in left_out.items())
             raise InputError(f"{table.source}: no column is left to choose from ({reasons})")
-        costs, groups = _costs(names, settings), _groups(names, settings)
+        costs = np.array(costs_of(names, settings.cost)) if settings.cost else None
+        groups = _groups(names, settings)
         return cls(places if excluded else slice(None), names, costs, groups, left_out)
 
 
@@ -77,14 +78,6 @@ def judge_target(chunks: Chunks, settings: SelectSettings) -> tuple[bool, list[s
         f"Took the target's {len(distinct)} whole values for {taken}; "
         f"--target-as {other} says otherwise."
     ]
-
-
-def _costs(names: Sequence[str], settings: SelectSettings) -> Floats | None:
-    """The last pattern that fits a column sets its cost."""
-    costs = np.ones(len(names))
-    for pattern, cost in settings.cost:
-        costs[list(map(matcher([pattern]), names))] = cost
-    return costs if settings.cost else None
 
 
 def _groups(names: Sequence[str], settings: SelectSettings) -> list[str] | None:
