@@ -4,11 +4,21 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    """Columns after the first are numbers."""
+    print_row(*titles)
+    print(f"|---|{'--:|' * (len(titles) - 1)}")
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print each row as soon as it is known. Columns after the first are numbers."""
-    print(f"| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    """Print each row as soon as it is known."""
+    print_header(*header)
     for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        print_row(*row)
     print()
 
 

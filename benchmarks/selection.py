@@ -12,7 +12,8 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from benchmarks.selection_race import ms, print_header, print_row, race
+from benchmarks.report import print_header, print_row
+from benchmarks.selection_race import ms, race
 from benchmarks.selection_tables import DATA, cases
 from benchmarks.selection_timing import best_time
 

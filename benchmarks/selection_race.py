@@ -113,12 +113,3 @@ def ms(seconds: float) -> str:
     if not math.isfinite(seconds):
         return "-"
     return f"{1e3 * seconds:.3g}" if seconds < 0.1 else f"{1e3 * seconds:,.0f}"
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*titles: str) -> None:
-    print_row(*titles)
-    print_row("---", *["--:"] * (len(titles) - 1))

@@ -4,15 +4,15 @@ python -m benchmarks.selection_relatives
 """
 
 import multiprocessing
-import re
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import foglasso
-from benchmarks.selection_race import ms, print_header, print_row, race
+from benchmarks.memory import peak
+from benchmarks.report import print_header, print_row
+from benchmarks.selection_race import ms, race
 from benchmarks.selection_tables import CORRELATIONS, DATA, dorothea, generated
 from benchmarks.selection_timing import best_time
 
@@ -58,8 +58,7 @@ def dorothea_memory() -> None:
     X, y = dorothea()
     for options in ({"k": 100}, {"k": 100, "l1_ratio": 0.5}, {"k": 100, "shards": 20}, {}):
         foglasso.select(X, y, **options)
-        kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-        print(f"Dorothea, {options or 'automatic k'}: peak so far {int(kilobytes) / 1024:.0f} MB")
+        print(f"Dorothea, {options or 'automatic k'}: peak so far {peak() / 2**20:.0f} MB")
 
 
 def main() -> None:

@@ -49,9 +49,13 @@ def generated(rows: int, width: int, correlation: float, seed: int = 0) -> tuple
     return X, y
 
 
+def public_set(name: str) -> pd.DataFrame:
+    return pd.read_parquet(DATA / f"{name}.parquet").drop(columns="time", errors="ignore")
+
+
 def real(name: str, target: str | None) -> tuple[Any, np.ndarray]:
     """With no target named, the first CO2 channel is the target."""
-    table = pd.read_parquet(DATA / f"{name}.parquet").drop(columns="time", errors="ignore")
+    table = public_set(name)
     target = target or next(column for column in table if "co2" in column.lower())
     table = table[table[target].notna()]
     y = _numbers(table.pop(target))

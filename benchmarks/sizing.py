@@ -11,8 +11,9 @@ import numpy as np
 import foglasso
 from benchmarks import sizing_bytes, sizing_order
 from benchmarks.report import run_parts, table
+from benchmarks.selection_tables import DATA, public_set
 from benchmarks.selection_timing import best_time
-from benchmarks.sizing_cases import DATA, FIRST_SEED, Case, plants, real, sums, windows
+from benchmarks.sizing_cases import FIRST_SEED, Case, plants, sums, windows
 from benchmarks.sizing_series import KINDS, series
 from foglasso.solver.arrays import Floats
 
@@ -52,7 +53,7 @@ def unrelated() -> None:
         runs = (empty_runs("smooth", n, partial(series, "walk", n, 1000)) for n in UNRELATED_ROWS)
         yield ["A smoothed walk beside random walks", *runs]
         if DATA.exists():
-            building = real("keti_building").to_numpy(float)
+            building = public_set("keti_building").to_numpy(float)
 
             def stretch(n: int, rng: np.random.Generator) -> Floats:
                 return building[rng.integers(len(building) - n) :][:n]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.report import table
-from benchmarks.sizing_cases import DATA, FIRST_SEED
+from benchmarks.selection_tables import DATA
+from benchmarks.sizing_cases import FIRST_SEED
 from benchmarks.traffic.runs import WINDOW, fleet_for
 from foglasso.solver.arrays import Floats
 from foglasso.tables import read_table

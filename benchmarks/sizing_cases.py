@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 import foglasso
+from benchmarks.selection_tables import public_set
 from benchmarks.sizing_series import series
 from foglasso.solver.arrays import Floats
 from foglasso_simulator.plant import Plant
-from tests.shared import SHARED
 
-DATA = SHARED / "data"
 FIRST_SEED = 1000  # Lower seeds, and even columns as targets, are for working on the method.
 LATER = 1000  # Rows that judge a generated case.
 
@@ -60,13 +58,9 @@ def sums(count: int, rows: int, kind: str, planted: int = 5) -> Iterator[Case]:
         yield Case(X, y, rows, frozenset(drivers.tolist()))
 
 
-def real(name: str) -> pd.DataFrame:
-    return pd.read_parquet(DATA / f"{name}.parquet").drop(columns="time", errors="ignore")
-
-
 def windows(name: str, rows: int, each: int) -> Iterator[Case]:
     """Every odd column as the target of `each` random windows, if it moves and is half there."""
-    table, rng = real(name).to_numpy(float), np.random.default_rng(FIRST_SEED)
+    table, rng = public_set(name).to_numpy(float), np.random.default_rng(FIRST_SEED)
     for column in range(1, table.shape[1], 2):
         for start in rng.integers(len(table) - 2 * rows + 1, size=each):
             cells = table[start : start + 2 * rows]

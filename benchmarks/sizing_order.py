@@ -6,7 +6,8 @@ import numpy as np
 
 import foglasso
 from benchmarks.report import table
-from benchmarks.sizing_cases import DATA, FIRST_SEED, real
+from benchmarks.selection_tables import DATA, public_set
+from benchmarks.sizing_cases import FIRST_SEED
 from foglasso.solver.arrays import Floats, Indices
 
 RUNS, ROWS, WIDTH, PLANTED = 40, 300, 1000, 4
@@ -45,7 +46,7 @@ def generated_rows() -> Iterator[list[object]]:
 
 def accuracy(name: str, *, in_order: bool, k: int | None = None) -> str:
     """The share of rows that are classed rightly when left out, and the median size."""
-    frame = real(name).sample(frac=1, random_state=FIRST_SEED)
+    frame = public_set(name).sample(frac=1, random_state=FIRST_SEED)
     y, X = frame.pop("target").to_numpy(str), frame.to_numpy(float)
     right, sizes = 0, []
     for fold in range(FOLDS):

@@ -5,7 +5,6 @@ python -m benchmarks.tables
 
 import multiprocessing
 import os
-import re
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -19,6 +18,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.interfaces import Cost
+from benchmarks.memory import peak
 from benchmarks.report import table
 from foglasso.tables import read_table
 from foglasso.text import size
@@ -72,10 +72,6 @@ def measure(read: Callable[[Path], object], path: Path) -> Cost:
     # Polars works in a thread of its own, so the clock is the whole process's.
     times = timeit.repeat(partial(read, path), timer=time.process_time, repeat=3, number=1)
     return Cost(min(times), rise)
-
-
-def peak() -> int:
-    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def apart(read: Callable[[Path], object], path: Path) -> Cost:

@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from benchmarks.selection_tables import DATA, dorothea
+from benchmarks.selection_tables import dorothea, public_set
 
 SMALL, LARGE = (3, 5, 7), (20, 40, 60)
 
@@ -21,7 +20,7 @@ class Set(NamedTuple):
         if self.file == "dorothea":
             X, y = dorothea()
             return X, y.astype(int)
-        frame = pd.read_parquet(DATA / f"{self.file}.parquet").drop(columns="time", errors="ignore")
+        frame = public_set(self.file)
         y = frame.pop("target").to_numpy(int)
         return frame.to_numpy(np.float64), y
 

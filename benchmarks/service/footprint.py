@@ -1,12 +1,11 @@
 """A gateway with 1,000 channels and a 2,000-row window: start-up time and resident memory."""
 
-import re
 import threading
 import time
-from pathlib import Path
 
 import psutil
 
+from benchmarks.memory import peak
 from benchmarks.report import table
 from benchmarks.rig import Rig
 from foglasso.grid import MICRO, Grid
@@ -19,9 +18,7 @@ PIECE, PAUSE = 20, 0.1  # rows and seconds: 200,000 readings a second
 
 def resident(process: psutil.Process) -> tuple[str, ...]:
     """Megabytes now, and at the peak."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    sizes = (int(re.search(rf"{key}:\s*(\d+)", status)[1]) for key in ("VmRSS", "VmHWM"))
-    return tuple(f"{size * 1024 / 1e6:.0f}" for size in sizes)
+    return tuple(f"{size / 1e6:.0f}" for size in (process.memory_info().rss, peak(process.pid)))
 
 
 def started(rig: Rig) -> tuple[psutil.Process, float]:
