@@ -47,9 +47,7 @@ def test_a_gateway_is_known_by_its_topic_whatever_its_payload_claims():
 @pytest.fixture
 def little_memory():
     tracemalloc.start()
-    yield (
-        lambda: tracemalloc.get_traced_memory()[1] < 10_000_000
-    )  # the messages claim 50 MB and more
+    yield lambda: tracemalloc.get_traced_memory()[1] < 1_000_000
     tracemalloc.stop()
 
 
